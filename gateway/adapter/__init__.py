@@ -1,0 +1,37 @@
+"""The adapter contract, and the tools that adapters share. With `gateway.model`, this is all an adapter imports."""
+
+from gateway.adapter.auth import hmac_sha256, require_match, require_recent, verify_token
+from gateway.adapter.base import Adapter, Normalized, Site
+from gateway.adapter.expressions import Expression, Template, evaluate, render
+from gateway.adapter.payloads import decode_text, parse_form, parse_json
+from gateway.adapter.settings import Lowercase, Secret, Secrets, Settings, SourceConfig, Strings
+from gateway.errors import Invalid, Malformed, MappingError, Unauthorized
+from gateway.text import one_line
+
+__all__ = [
+    "Adapter",
+    "Expression",
+    "Invalid",
+    "Lowercase",
+    "Malformed",
+    "MappingError",
+    "Normalized",
+    "Secret",
+    "Secrets",
+    "Settings",
+    "Site",
+    "SourceConfig",
+    "Strings",
+    "Template",
+    "Unauthorized",
+    "decode_text",
+    "evaluate",
+    "hmac_sha256",
+    "one_line",
+    "parse_form",
+    "parse_json",
+    "render",
+    "require_match",
+    "require_recent",
+    "verify_token",
+]

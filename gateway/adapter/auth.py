@@ -1,0 +1,47 @@
+"""The steps that most senders' authentication shares."""
+
+import base64
+import hmac
+from collections.abc import Iterable
+
+from pydantic import SecretStr
+
+from gateway.errors import Unauthorized
+from gateway.model import Request
+
+TOLERANCE_SECONDS = 300
+
+
+def hmac_sha256(key: bytes | SecretStr, message: bytes) -> bytes:
+    return hmac.digest(key if isinstance(key, bytes) else key.get_secret_value().encode(), message, "sha256")
+
+
+def require_match(given: Iterable[str], expected: Iterable[str], problem: str) -> None:
+    """Passes if any given value is an expected one, comparing in constant time."""
+    candidates = [value.encode(errors="replace") for value in given]
+    if not any(hmac.compare_digest(one, wanted.encode()) for wanted in expected for one in candidates):
+        raise Unauthorized(problem)
+
+
+def require_recent(timestamp: str, now: float, tolerance: float = TOLERANCE_SECONDS) -> None:
+    try:
+        recent = abs(now - float(timestamp)) <= tolerance
+    except ValueError:
+        raise Unauthorized("the signature's timestamp is not a number of seconds") from None
+    if not recent:
+        raise Unauthorized(f"the signature's timestamp is more than {tolerance:g} s from our clock: check both clocks")
+
+
+def verify_token(request: Request, secrets: Iterable[SecretStr], schemes: Iterable[str] = ("bearer", "basic")) -> None:
+    """The secret as a bearer token, or as a Basic password with any user name."""
+    scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
+    if scheme.lower() not in schemes:
+        raise Unauthorized(f"send the source's secret in an Authorization header, as {' or '.join(schemes)}")
+    tokens = [token.strip()]
+    if scheme.lower() == "basic":
+        try:
+            pair = base64.b64decode(token).decode()
+        except ValueError:
+            raise Unauthorized("the Basic credentials are not base64") from None
+        tokens = [pair, pair.partition(":")[2]]
+    require_match(tokens, [s.get_secret_value() for s in secrets], "the Authorization header holds the wrong secret")

@@ -1,0 +1,62 @@
+"""Reads bodies: text, JSON and forms."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import parse_qsl
+
+import webencodings
+from bs4 import UnicodeDammit
+
+from gateway.errors import Malformed
+from gateway.text import storable, storable_json
+
+JSON_DEPTH = 200
+FORM_FIELDS = 10_000
+_UNSTORABLE_ESCAPE = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
+
+
+def decode_text(data: bytes, label: str | None = None) -> str:
+    """Mail labelled ASCII, or not at all, is often UTF-8; webencodings widens the other labels as browsers do."""
+    known = webencodings.lookup(label or "")
+    labelled = [] if (label or "").lower() in ("", "us-ascii", "ascii") else [known.codec_info.name if known else label]
+    candidates = [str(name) for name in labelled] + ["utf-8"]
+    return UnicodeDammit(data, candidates).unicode_markup or "" if data else ""
+
+
+def parse_json(data: bytes) -> Any:
+    """The value, with no NUL or lone surrogate in its strings and null for NaN."""
+    try:
+        value = json.loads(data, strict=False, parse_constant=lambda _: None)
+    except RecursionError:
+        raise Malformed(f"the JSON is nested deeper than {JSON_DEPTH} levels") from None
+    except UnicodeDecodeError as error:
+        raise Malformed(f"the JSON is not UTF-8 (at byte {error.start})") from None
+    except ValueError as error:
+        raise Malformed(f"the body is not valid JSON: {error}") from None
+    if data.count(b"[") + data.count(b"{") > JSON_DEPTH:
+        _check_depth(value)
+    suspect = b"\0" in data or b"\xed" in data or _UNSTORABLE_ESCAPE.search(data)
+    return storable_json(value) if suspect else value
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(JSON_DEPTH + 1):
+        containers = [item for item in level if isinstance(item, list | dict)]
+        if not containers:
+            return
+        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+    raise Malformed(f"the JSON is nested deeper than {JSON_DEPTH} levels")
+
+
+def parse_form(data: bytes) -> dict[str, Any]:
+    """A URL-encoded form. A field that is given several times becomes a list."""
+    try:
+        pairs = parse_qsl(decode_text(data), keep_blank_values=True, max_num_fields=FORM_FIELDS)
+    except ValueError:
+        raise Malformed(f"the form has more than {FORM_FIELDS:,} fields") from None
+    fields: dict[str, list[str]] = {}
+    for name, value in pairs:
+        fields.setdefault(storable(name), []).append(storable(value))
+    return {name: values[0] if len(values) == 1 else values for name, values in fields.items()}

@@ -1,0 +1,75 @@
+"""The building blocks of the config file, for the gateway's sections and the adapters' alike."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr, ValidationInfo
+
+from gateway.adapter.expressions import Expression
+from gateway.model import Priority
+
+_PERIODS = {"s": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
+
+
+def beside_config(path: str | Path, info: ValidationInfo) -> Path:
+    """Relative paths start at the config file's folder, wherever the command runs."""
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / Path(path).expanduser()
+
+
+def _read_secret(value: Any, info: ValidationInfo) -> Any:
+    match value:
+        case {"env": str(name)} if len(value) == 1:
+            if not (value := os.environ.get(name, "").strip()):
+                raise ValueError(f"the environment variable {name} is not set")
+        case {"file": str(name)} if len(value) == 1:
+            try:
+                value = beside_config(name, info).read_text("utf-8-sig").strip()
+            except OSError as error:
+                raise ValueError(f"cannot read {error.filename}: {error.strerror}") from None
+        case str() | SecretStr():
+            pass
+        case _:
+            raise ValueError('a secret is a quoted string, { env = "NAME" } or { file = "PATH" }')
+    if not value:
+        raise ValueError("the secret is empty")
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _read_rate(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return value
+    found = re.fullmatch(r"([1-9]\d*)\s*(?:/\s*([a-z]+))?", str(value).strip().lower())
+    if not found or (period := found[2] or "s") not in _PERIODS:
+        raise ValueError('a rate is a number a second, or such as "100/minute" or "5000/hour"')
+    return int(found[1]), _PERIODS[period]
+
+
+Lowercase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Secret = Annotated[SecretStr, BeforeValidator(_read_secret)]
+Secrets = Annotated[list[Secret], BeforeValidator(_as_list)]  # several, for rotation
+Strings = Annotated[list[str], BeforeValidator(_as_list)]
+ConfigPath = Annotated[Path, AfterValidator(beside_config)]
+Rate = Annotated[tuple[int, int], BeforeValidator(_read_rate, json_schema_input_type=int | str)]  # count, seconds
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, coerce_numbers_to_str=True)
+
+
+class SourceConfig(Settings):
+    """The keys that any source takes."""
+
+    type: Annotated[str, Lowercase]
+    worker: str | None = None
+    priority: Annotated[Priority | None, Lowercase] = None  # for input that states none
+    when: Expression | None = None
+    trusted: Strings = []
+    rate_limit: Rate | None = None
+    on_close: Annotated[Literal["note", "cancel"], Lowercase] = "note"

@@ -1,0 +1,57 @@
+"""Every error that a user or a sender can meet. Each message is written to be shown as it is."""
+
+
+class TaskgateError(Exception):
+    """`status` is the HTTP answer. SMTP has its own table in `gateway.smtp`."""
+
+    status = 500
+
+
+class ConfigError(TaskgateError):
+    """The config, a flag or a variable is wrong. Commands exit with status 2."""
+
+
+class StartupError(TaskgateError):
+    """The gateway cannot run here: a port is taken, the database refuses us, and the like."""
+
+
+class MappingError(TaskgateError):
+    """A template or expression does not fit a payload. The delivery is kept as `failed`, for replay."""
+
+
+class Malformed(TaskgateError):
+    status = 400
+
+
+class Unauthorized(TaskgateError):
+    status = 401
+
+
+class Forbidden(TaskgateError):
+    status = 403
+
+
+class NotFound(TaskgateError):
+    status = 404
+
+
+class Conflict(TaskgateError):
+    status = 409
+
+
+class TooLarge(TaskgateError):
+    status = 413
+
+
+class Invalid(TaskgateError):
+    status = 422
+
+
+class Unavailable(TaskgateError):
+    """Trouble on our side. The sender should try again after `retry_after` seconds."""
+
+    status = 503
+
+    def __init__(self, message: str, retry_after: int = 5) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -1,0 +1,38 @@
+"""Makes outside text fit to store: PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
+
+import re
+from typing import Any
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LINE_BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+[ \t]*")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def storable(text: str) -> str:
+    text = text.replace("\0", "")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def storable_json(value: Any) -> Any:
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, dict):
+        return {storable(str(key)): storable_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable_json(item) for item in value]
+    return value
+
+
+def lines(text: str) -> str:
+    """Storable text with `\\n` line ends and no byte-order mark."""
+    return storable(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def one_line(text: str, limit: int = 500) -> str:
+    line = _LINE_BREAKS.sub(" ", lines(text.lstrip()[: limit * 4])).replace("\t", " ")
+    return printable(line).strip()[:limit]
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which text could drive a terminal."""
+    return _CONTROLS.sub("", text)
