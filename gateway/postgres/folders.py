@@ -1,0 +1,55 @@
+"""Where things are kept. Root's defaults lie outside its home, which PostgreSQL's account cannot enter."""
+
+import hashlib
+import os
+import re
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from gateway.errors import StartupError
+from gateway.postgres.account import Account, is_root
+
+# A socket's path has 107 bytes on Linux and 103 on macOS, and PostgreSQL chooses its last part.
+MAX_SOCKET_FOLDER = 103 - len("/.s.PGSQL.5432")
+
+
+def default_data_dir() -> Path:
+    return Path("/var/lib/taskgate") if is_root() else platformdirs.user_data_path("taskgate")
+
+
+def cache_dir() -> Path:
+    return Path("/var/cache/taskgate") if is_root() else platformdirs.user_cache_path("taskgate")
+
+
+def make_data_dir(path: Path) -> None:
+    """Create `path`, private. A folder that exists keeps its mode: it may be someone's home."""
+    try:
+        make_folder(path, 0o711 if is_root() else 0o700)
+    except OSError as error:
+        raise StartupError(f"Cannot create {path}: {error.strerror}. Choose another --data-dir.") from error
+
+
+def make_folder(path: Path, mode: int) -> None:
+    """Unlike `mkdir`, this gives `mode` to new parents too, whatever the umask."""
+    for folder in (*reversed(path.parents), path):
+        if not folder.is_dir():
+            folder.mkdir(mode, exist_ok=True)
+            folder.chmod(mode)
+
+
+def socket_folder(cluster: Path, account: Account) -> Path:
+    """A private folder, the same at each start. Whoever can enter it is trusted by the database."""
+    # Commas and quotes mean something in the host lists of both the server and its clients.
+    if len(os.fsencode(cluster)) <= MAX_SOCKET_FOLDER and re.fullmatch(r"[\w ./-]+", str(cluster), re.ASCII):
+        return cluster
+    digest = hashlib.sha256(os.fsencode(cluster)).hexdigest()[:16]
+    folder = Path(f"/tmp/taskgate-{account.uid}-{digest}")
+    with suppress(FileExistsError):
+        account.make_private_folder(folder)
+    found = folder.lstat()
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != account.uid or found.st_mode & 0o077:
+        raise StartupError(f"{folder} is needed for PostgreSQL's socket, but is not private to it. Remove it.")
+    return folder

@@ -1,0 +1,101 @@
+"""Find PostgreSQL's programs, or else install them."""
+
+import glob
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import structlog
+
+from gateway.errors import StartupError
+from gateway.postgres.account import Account
+from gateway.postgres.folders import cache_dir, make_folder
+from gateway.postgres.locks import open_private, wait_for_lock
+from gateway.postgres.process import run
+
+log = structlog.get_logger()
+
+OLDEST_MAJOR = 14
+DOWNLOADED_MAJOR = 17
+VARIABLE = "TASKGATE_POSTGRES_BIN"
+USUAL_PLACES = (
+    "/usr/lib/postgresql/*/bin",
+    "/usr/pgsql-*/bin",
+    "/opt/homebrew/opt/postgresql*/bin",
+    "/usr/local/opt/postgresql*/bin",
+    "/usr/local/pgsql/bin",
+)
+
+
+async def find_programs(major: int | None = None, account: Account | None = None) -> Path:
+    """The folder of an `initdb` and a `postgres` that `account` can run, of version `major` if one is given."""
+    account = account or Account.choose()
+    if chosen := os.environ.get(VARIABLE):
+        return _checked(Path(chosen).resolve(), major, account)
+    for folder in _candidates():
+        if _fits(folder, major, account):
+            return folder
+    return _checked(await _install(major or DOWNLOADED_MAJOR), major, account)
+
+
+def _candidates() -> list[Path]:
+    usual = [folder for place in USUAL_PLACES for folder in sorted(glob.glob(place), reverse=True)]
+    return [Path(folder).absolute() for folder in (*os.get_exec_path(), *usual)]
+
+
+def _fits(folder: Path, major: int | None, account: Account) -> bool:
+    found = _major_of(folder / "postgres", account)
+    return found >= OLDEST_MAJOR and major in (None, found) and _major_of(folder / "initdb", account) == found
+
+
+def _major_of(program: Path, account: Account) -> int:
+    """0 if the account cannot run it."""
+    try:
+        said = subprocess.check_output(
+            [program, "--version"], stderr=subprocess.DEVNULL, timeout=10, **account.process_options()
+        )
+    except (OSError, subprocess.SubprocessError):
+        return 0
+    match = re.search(rb"\(PostgreSQL\) (\d+)", said)
+    return int(match[1]) if match else 0
+
+
+def _checked(folder: Path, major: int | None, account: Account) -> Path:
+    if folder.is_dir():
+        account.check_reaches(folder, f"set {VARIABLE} to another folder")
+    if not _fits(folder, major, account):
+        version = f"{major}, the data directory's version" if major else f"{OLDEST_MAJOR} or newer"
+        raise StartupError(
+            f"{folder} has no working `initdb` and `postgres` of PostgreSQL {version}. "
+            f"Set {VARIABLE} to a folder that has."
+        )
+    return folder
+
+
+async def _install(major: int) -> Path:
+    prefix = cache_dir() / f"postgresql-{major}"
+    # A conda prefix cannot be renamed into place, so a marker tells a whole one from an interrupted one.
+    marker = prefix / "installed"
+    if not marker.exists():
+        make_folder(prefix.parent, 0o755)
+        with open_private(prefix.with_suffix(".lock")) as lock:
+            await wait_for_lock(lock)
+            if not marker.exists():
+                await _download(major, prefix, lock.fileno())
+                marker.touch()
+    return prefix / "bin"
+
+
+async def _download(major: int, prefix: Path, lock: int) -> None:
+    log.info("No suitable PostgreSQL is installed; downloading it from conda-forge", version=major, to=str(prefix))
+    shutil.rmtree(prefix, ignore_errors=True)
+    make_folder(prefix, 0o755)
+    command = [sys.executable, "-P", "-m", "gateway.postgres.download", str(major), str(prefix)]
+    if (failure := await run(command, umask=0o022, pass_fds=[lock])) is not None:
+        raise StartupError(
+            f"Cannot download PostgreSQL {major} from conda-forge. Install it with your package manager, "
+            f"or use a database of your own with --database-url. The reason:\n{failure}"
+        )
