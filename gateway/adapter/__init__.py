@@ -1,6 +1,13 @@
 """The adapter contract, and the tools that adapters share. With `gateway.model`, this is all an adapter imports."""
 
-from gateway.adapter.auth import hmac_sha256, require_match, require_recent, verify_token
+from gateway.adapter.auth import (
+    hmac_sha256,
+    require_match,
+    require_recent,
+    standard_key,
+    standard_signature,
+    verify_token,
+)
 from gateway.adapter.base import Adapter, Normalized, Site
 from gateway.adapter.expressions import Expression, Template, evaluate, render
 from gateway.adapter.payloads import decode_text, parse_form, parse_json
@@ -33,5 +40,7 @@ __all__ = [
     "render",
     "require_match",
     "require_recent",
+    "standard_key",
+    "standard_signature",
     "verify_token",
 ]

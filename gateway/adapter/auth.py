@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import re
 from collections.abc import Iterable
 
 from pydantic import SecretStr
@@ -10,10 +11,25 @@ from gateway.errors import Unauthorized
 from gateway.model import Request
 
 TOLERANCE_SECONDS = 300
+_STANDARD_SECRET = re.compile(r"whsec_([A-Za-z0-9+/]+)={0,2}")
 
 
 def hmac_sha256(key: bytes | SecretStr, message: bytes) -> bytes:
     return hmac.digest(key if isinstance(key, bytes) else key.get_secret_value().encode(), message, "sha256")
+
+
+def standard_key(secret: SecretStr) -> bytes:
+    """The key inside a Standard Webhooks secret. Raises `ValueError`, so that a config validator can call it."""
+    found = _STANDARD_SECRET.fullmatch(secret.get_secret_value())
+    if not found or len(found[1]) % 4 == 1:
+        raise ValueError("a Standard Webhooks secret is whsec_ and then base64, as from `openssl rand -base64 32`")
+    return base64.b64decode(found[1] + "==")
+
+
+def standard_signature(secret: SecretStr, message_id: str, timestamp: int | str, body: bytes) -> str:
+    """A value for the `webhook-signature` header."""
+    signed = f"{message_id}.{timestamp}.".encode(errors="replace") + body
+    return "v1," + base64.b64encode(hmac_sha256(standard_key(secret), signed)).decode()
 
 
 def require_match(given: Iterable[str], expected: Iterable[str], problem: str) -> None:

@@ -1,6 +1,7 @@
 """Reads bodies: text, JSON and forms."""
 
 import json
+import math
 import re
 from typing import Any
 from urllib.parse import parse_qsl
@@ -27,7 +28,7 @@ def decode_text(data: bytes, label: str | None = None) -> str:
 def parse_json(data: bytes) -> Any:
     """The value, with no NUL or lone surrogate in its strings and null for NaN."""
     try:
-        value = json.loads(data, strict=False, parse_constant=lambda _: None)
+        value = json.loads(data, strict=False, parse_float=_finite, parse_constant=_finite)
     except RecursionError:
         raise Malformed(f"the JSON is nested deeper than {JSON_DEPTH} levels") from None
     except UnicodeDecodeError as error:
@@ -38,6 +39,12 @@ def parse_json(data: bytes) -> Any:
         _check_depth(value)
     suspect = b"\0" in data or b"\xed" in data or _UNSTORABLE_ESCAPE.search(data)
     return storable_json(value) if suspect else value
+
+
+def _finite(text: str) -> float | None:
+    """1e999 reads as infinity, which cannot be written back as JSON."""
+    number = float(text)
+    return number if math.isfinite(number) else None
 
 
 def _check_depth(value: Any) -> None:

@@ -1,0 +1,5 @@
+"""Webhooks from any other program."""
+
+from adapters.webhook.adapter import WebhookAdapter
+
+__all__ = ["WebhookAdapter"]

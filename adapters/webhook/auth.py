@@ -1,0 +1,45 @@
+"""Checks a sender's credentials, and makes them for samples."""
+
+import base64
+from uuid import uuid4
+
+from pydantic import SecretStr
+
+from adapters.webhook.config import WebhookConfig
+from gateway.adapter import Unauthorized, require_match, require_recent, standard_signature, verify_token
+from gateway.model import Request
+
+
+def verify(config: WebhookConfig, request: Request, now: float) -> None:
+    if config.auth == "standard":
+        _verify_standard(config.secret, request, now)
+    elif config.auth != "none":
+        verify_token(request, config.secret, [config.auth])
+
+
+def standard_header(request: Request, name: str) -> str:
+    """Svix sends the same headers under its own prefix."""
+    return request.headers.get(f"webhook-{name}") or request.headers.get(f"svix-{name}", "")
+
+
+def _verify_standard(secrets: list[SecretStr], request: Request, now: float) -> None:
+    message_id, timestamp, signatures = (standard_header(request, name) for name in ("id", "timestamp", "signature"))
+    if not (message_id and timestamp and signatures):
+        raise Unauthorized("sign as Standard Webhooks: send webhook-id, webhook-timestamp and webhook-signature")
+    require_recent(timestamp, now)
+    expected = (standard_signature(secret, message_id, timestamp, request.body) for secret in secrets)
+    problem = "webhook-signature does not match: check the secret, and sign id.timestamp.body with the exact bytes sent"
+    require_match(signatures.split(), expected, problem)
+
+
+def credentials(config: WebhookConfig, body: bytes, now: float) -> dict[str, str]:
+    if config.auth == "none":
+        return {}
+    secret = config.secret[0]
+    if config.auth == "bearer":
+        return {"authorization": f"Bearer {secret.get_secret_value()}"}
+    if config.auth == "basic":
+        return {"authorization": "Basic " + base64.b64encode(f"taskgate:{secret.get_secret_value()}".encode()).decode()}
+    message_id, timestamp = f"msg_{uuid4().hex}", str(int(now))
+    signature = standard_signature(secret, message_id, timestamp, body)
+    return {"webhook-id": message_id, "webhook-timestamp": timestamp, "webhook-signature": signature}
