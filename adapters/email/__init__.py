@@ -1,0 +1,5 @@
+"""Mail, over SMTP or as raw mail over HTTP."""
+
+from adapters.email.adapter import EmailAdapter
+
+__all__ = ["EmailAdapter"]
