@@ -1,0 +1,136 @@
+"""The tests that every adapter must pass. Needs pytest, so nothing else in the gateway imports this.
+
+class TestPager(AdapterConformance):
+    @pytest.fixture
+    def adapter(self):
+        return example_adapter(PagerAdapter, "pager")
+"""
+
+import base64
+import json
+import pickle
+from dataclasses import replace
+from secrets import token_bytes
+from typing import Any
+
+import pytest
+from pydantic import SecretStr, ValidationError
+
+from gateway.adapter.base import Adapter, Site
+from gateway.errors import Invalid, Malformed, MappingError, Unauthorized
+from gateway.model import Ignored, Inbound, Request
+
+NOW = 1_800_000_000.0
+JUNK = {
+    "empty": b"",
+    "binary": bytes(range(256)),
+    "text": b"hello",
+    "null": b"null",
+    "list": b"[1, {}]",
+    "object": b"{}",
+    "cut": b'{"subject": ',
+    "deep": b"[" * 5000 + b"]" * 5000,
+    "unstorable": b'{"subject": "\\u0000\\ud800", "metadata": {"n": 1e999}}',
+    "wrong types": b'{"subject": [], "type": {}, "event": 1, "issue": "", "labels": 2, "attachments": [3]}',
+    "broken headers": b'From: "\r\nMessage-ID: <>\r\nSubject: =?x?b?a?=\r\nContent-Type: multipart/mixed\r\n\r\n\xff',
+}
+
+
+def example_adapter(adapter_class: type[Adapter[Any]], source_type: str, **settings: Any) -> Adapter[Any]:
+    """A source as the default install would configure it, with `settings` on top."""
+    table = {"type": source_type, **adapter_class.example_config}
+    if "secret" in adapter_class.config_model.model_fields:
+        table["secret"] = _new_secret()
+    return adapter_class(source_type, adapter_class.config_model.model_validate(table | settings), Site())
+
+
+def _new_secret() -> str:
+    return "whsec_" + base64.b64encode(token_bytes(32)).decode()
+
+
+def _only_item(adapter: Adapter[Any], request: Request) -> Inbound:
+    items = adapter.normalize(request)
+    assert not isinstance(items, Ignored), f"the sample is ignored: {items}"
+    assert len(items) == 1, "the sample must make one task"
+    return items[0]
+
+
+class AdapterConformance:
+    """Subclass this under a name that starts with `Test`, and give it an `adapter` fixture."""
+
+    @pytest.fixture
+    def http_adapter(self, adapter: Adapter[Any]) -> Adapter[Any]:
+        if not adapter.takes_http:
+            pytest.skip("the API authenticates this adapter's requests")
+        return adapter
+
+    def test_the_sample_verifies(self, http_adapter: Adapter[Any]) -> None:
+        try:
+            http_adapter.verify(http_adapter.sample(None, NOW), NOW)
+        except Unauthorized as refusal:
+            pytest.fail(f"the adapter refuses its own sample: {refusal}")
+
+    def test_an_unsigned_request_is_refused_with_a_reason(self, http_adapter: Adapter[Any]) -> None:
+        with pytest.raises(Unauthorized, match=r"\w+ \w+"):
+            http_adapter.verify(Request(http_adapter.sample(None, NOW).body), NOW)
+
+    def test_another_secret_is_refused(self, http_adapter: Adapter[Any]) -> None:
+        secret = SecretStr(_new_secret())
+        ours = http_adapter.config.secret
+        config = http_adapter.config.model_copy(update={"secret": [secret] if isinstance(ours, list) else secret})
+        stranger = type(http_adapter)(http_adapter.name, config, http_adapter.site)
+        with pytest.raises(Unauthorized, match=r"\w+ \w+") as refusal:
+            http_adapter.verify(stranger.sample(None, NOW), NOW)
+        assert secret.get_secret_value() not in str(refusal.value)
+
+    @pytest.mark.parametrize("value", ["", "nan", "Basic \xe9", "\udcff"], ids=ascii)
+    def test_garbled_credentials_are_refused(self, http_adapter: Adapter[Any], value: str) -> None:
+        request = http_adapter.sample(None, NOW)
+        with pytest.raises(Unauthorized):
+            http_adapter.verify(replace(request, headers=dict.fromkeys(request.headers, value)), NOW)
+
+    def test_the_sample_opens_a_task(self, adapter: Adapter[Any]) -> None:
+        item = _only_item(adapter, adapter.sample(None, NOW))
+        assert item.kind == "message"
+        assert item.only_joins is None
+        assert item.subject.strip()
+        assert json.loads(json.dumps([item.metadata, item.origin])) == [item.metadata, item.origin]
+
+    def test_the_sample_can_be_delivered(self, adapter: Adapter[Any]) -> None:
+        request = adapter.sample(None, NOW)
+        assert all(name == name.lower() for name in request.headers)
+        assert request.envelope is None or all(map(adapter.accepts, request.envelope.recipients))
+
+    def test_a_file_is_sent_as_it_is(self, adapter: Adapter[Any]) -> None:
+        content = adapter.sample(None, NOW).body
+        request = adapter.sample(content, NOW)
+        assert request.body == content
+        assert _only_item(adapter, request).subject.strip()
+
+    def test_normalize_gives_the_same_answer_each_time(self, adapter: Adapter[Any]) -> None:
+        request = adapter.sample(None, NOW)
+        assert adapter.normalize(request) == adapter.normalize(request)
+
+    def test_it_works_in_another_process(self, adapter: Adapter[Any]) -> None:
+        request = adapter.sample(None, NOW)
+        copy = pickle.loads(pickle.dumps(adapter))
+        assert pickle.loads(pickle.dumps(copy.normalize(request))) == adapter.normalize(request)
+
+    def test_two_samples_are_two_tasks(self, adapter: Adapter[Any]) -> None:
+        first, second = (_only_item(adapter, adapter.sample(None, NOW)) for _ in range(2))
+        assert first.dedupe_key is None or first.dedupe_key != second.dedupe_key
+        assert not set(first.conversation_keys) & set(second.conversation_keys)
+
+    @pytest.mark.parametrize("body", JUNK.values(), ids=list(JUNK))
+    def test_junk_is_read_or_refused_with_a_reason(self, adapter: Adapter[Any], body: bytes) -> None:
+        # The API answers a well-formed body with bad fields as 422.
+        refusals = (Malformed, MappingError) if adapter.takes_http else (Malformed, MappingError, Invalid)
+        try:
+            result = adapter.normalize(replace(adapter.sample(None, NOW), body=body))
+        except refusals as refusal:
+            result = Ignored(str(refusal))
+        assert result.reason if isinstance(result, Ignored) else all(isinstance(item, Inbound) for item in result)
+
+    def test_an_unknown_setting_is_an_error(self, adapter: Adapter[Any]) -> None:
+        with pytest.raises(ValidationError, match="no_such_key"):
+            example_adapter(type(adapter), adapter.config.type, no_such_key=1)
