@@ -145,6 +145,24 @@ class Ignored:
     external_id: str | None = None
 
 
+@dataclass(frozen=True)
+class Caller:
+    """Whoever holds the API key of a call."""
+
+    id: str
+    name: str
+    role: Role
+    worker: str | None = None
+
+    @property
+    def decides(self) -> bool:
+        return self.role in ("admin", "reviewer")
+
+    @property
+    def author(self) -> "Author":
+        return Author(id=f"key:{self.id}", name=self.name, trusted=self.decides)
+
+
 # What is stored and served.
 
 

@@ -25,6 +25,8 @@ class Adapter(ABC, Generic[ConfigT]):
     config_model: type[ConfigT]
     # The rest of a working `[sources.NAME]` table, beside `type` and `secret`. Sources of the default install use it.
     example_config: ClassVar[dict[str, Any]] = {}
+    # False for an adapter that the API feeds, having checked a key: it has no `[sources]` table and no `/in/` route.
+    takes_http: ClassVar[bool] = True
 
     def __init__(self, name: str, config: ConfigT, site: Site) -> None:
         self.name = name

@@ -1,0 +1,39 @@
+"""Taking deliveries in, and reading them back."""
+
+from aiohttp import web
+
+from gateway.api.call import Call
+from gateway.api.http import SERVICES, download, json_response, read_request
+from gateway.core import deliveries
+from gateway.model import Delivery
+from gateway.schemas import DeliveryQuery, Page
+
+
+async def receive(http: web.Request) -> web.Response:
+    """Deliver to a source. The answer comes only after the commit."""
+    intake = http.app[SERVICES].intake
+    adapter = intake.source(http.match_info["source"])
+    with intake.budget.hold() as hold:
+        request = await read_request(http, hold)
+        receipt = await intake.verify_and_accept(adapter, request)
+        return json_response(vars(receipt) | adapter.answer(request, receipt))
+
+
+async def list_deliveries(call: Call, query: DeliveryQuery) -> Page[Delivery]:
+    """List deliveries, newest first."""
+    async with call.core.transaction(reading=True) as tx:
+        return await deliveries.list_deliveries(tx, query)
+
+
+async def get_delivery(call: Call) -> Delivery:
+    """Read a delivery."""
+    async with call.core.transaction(reading=True) as tx:
+        return await deliveries.get_delivery(tx, call.id)
+
+
+async def get_raw(call: Call) -> web.Response:
+    """Download the bytes of a delivery, exactly as they were received."""
+    async with call.core.transaction(reading=True) as tx:
+        delivery = await deliveries.get_delivery(tx, call.id)
+        raw = await deliveries.read_raw(tx, delivery)
+    return download(raw, f"{delivery.id}.{'eml' if delivery.envelope else 'raw'}", "application/octet-stream")

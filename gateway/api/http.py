@@ -1,0 +1,107 @@
+"""What every handler shares: the gateway's parts, reading a body, and answers."""
+
+import asyncio
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic_core import to_json
+
+from gateway.core import Core
+from gateway.errors import Malformed, TaskgateError, TooLarge, Unavailable
+from gateway.intake import Hold, Intake
+from gateway.logs import log
+from gateway.model import Request
+from gateway.schemas import Problem
+from gateway.text import storable
+
+SILENCE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Services:
+    core: Core
+    intake: Intake
+    admin_key: str
+
+
+SERVICES = web.AppKey("services", Services)
+
+
+async def read_request(request: web.Request, hold: Hold) -> Request:
+    limit = request.app[SERVICES].core.config.limits.http_body_bytes
+    too_large = f"the body is larger than {limit} bytes (limits.http_body_bytes)"
+    if (request.content_length or 0) > limit:
+        raise TooLarge(too_large)
+    chunks = []
+    while chunk := await _read_chunk(request):
+        if hold.size + len(chunk) > limit:
+            raise TooLarge(too_large)
+        hold.add(len(chunk))
+        chunks.append(chunk)
+    return Request(b"".join(chunks), {name.lower(): storable(value) for name, value in request.headers.items()})
+
+
+async def _read_chunk(request: web.Request) -> bytes:
+    try:
+        if request.content.is_eof():  # all here already, as is usual: no timer needed
+            return await request.content.readany()
+        async with asyncio.timeout(SILENCE_SECONDS):
+            return await request.content.readany()
+    except (TimeoutError, ConnectionError):
+        raise Unavailable("the body stopped arriving; send it again") from None
+    except web.RequestPayloadError:
+        raise Malformed("the body does not match its Content-Encoding or Transfer-Encoding") from None
+
+
+def json_response(value: Any, status: int = 200, content_type: str = "application/json") -> web.Response:
+    return web.Response(body=to_json(value), status=status, content_type=content_type)
+
+
+def download(content: bytes, filename: str, content_type: str) -> web.Response:
+    """Outside bytes, served so that no browser will run them."""
+    headers = {
+        "Content-Type": content_type,
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(filename, safe='')}",
+        "X-Content-Type-Options": "nosniff",
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+    }
+    return web.Response(body=content, headers=headers)
+
+
+def problem(status: int, detail: str) -> web.Response:
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=storable(detail))
+    response = json_response(body, status, "application/problem+json")
+    if status == HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@web.middleware
+async def answer_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        with request.app[SERVICES].intake.traffic.admit():
+            return await handler(request)
+    except TaskgateError as error:
+        return _error_response(error)
+    except web.HTTPClientError as error:
+        response = problem(error.status, f"{error.reason}: {request.method} {request.path[:200]}")
+        response.headers.extend({"Allow": error.headers["Allow"]} if "Allow" in error.headers else {})
+        return response
+    except web.HTTPException:
+        raise
+    except Exception:
+        log.exception("request broke", method=request.method, path=request.path)
+        fault = "a fault on our side, which is in the gateway's log"
+        # Some senders retry a 503 and nothing else.
+        return _error_response(Unavailable(fault) if request.path.startswith("/in/") else TaskgateError(fault))
+
+
+def _error_response(error: TaskgateError) -> web.Response:
+    response = problem(error.status, str(error))
+    if isinstance(error, Unavailable):
+        response.headers["Retry-After"] = str(error.retry_after)
+    return response

@@ -1,0 +1,28 @@
+"""The HTTP application."""
+
+from aiohttp import web
+
+from gateway.api.deliveries import receive
+from gateway.api.http import SERVICES, Services, answer_errors, json_response
+from gateway.api.routes import ROUTES
+
+
+def create_app(services: Services) -> web.Application:
+    app = web.Application(middlewares=[answer_errors])
+    app[SERVICES] = services
+    app.router.add_post("/in/{source}", receive)
+    app.router.add_post("/in/{source}/", receive)
+    app.router.add_get("/healthz", _alive)
+    app.router.add_get("/readyz", _ready)
+    for route in ROUTES:
+        app.router.add_route(route.method, route.path, route.handle)
+    return app
+
+
+async def _alive(_: web.Request) -> web.Response:
+    return json_response({"status": "alive"})
+
+
+async def _ready(request: web.Request) -> web.Response:
+    await request.app[SERVICES].core.check_ready()
+    return json_response({"status": "ready"})

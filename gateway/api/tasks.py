@@ -1,0 +1,70 @@
+"""Creating and reading tasks."""
+
+import hashlib
+import json
+from dataclasses import replace
+from uuid import UUID
+
+from aiohttp import web
+
+from gateway.api.call import Call
+from gateway.api.http import download
+from gateway.core import attachments, tasks
+from gateway.core.entries import Order
+from gateway.errors import Invalid, Malformed
+from gateway.model import Task, Update
+from gateway.schemas import NewTask, Page, TaskQuery, UpdateQuery
+
+
+async def create_task(call: Call, body: NewTask) -> Task:
+    """Create a task. The same `Idempotency-Key` gives the same task."""
+    return await _create(call, body, parent_id=None)
+
+
+async def create_subtask(call: Call, body: NewTask) -> Task:
+    """Delegate a subtask. It inherits its parent's priority."""
+    return await _create(call, body, parent_id=call.id)
+
+
+async def _create(call: Call, body: NewTask, parent_id: UUID | None) -> Task:
+    config, headers = call.core.config, call.request.headers
+    if body.worker is not None and body.worker not in config.workers:
+        raise Invalid(f"worker: there is no such worker; there are {', '.join(config.workers) or 'none'}")
+    fingerprint = hashlib.sha256(json.dumps(body.model_dump(), sort_keys=True).encode()).digest()
+    order = Order(call.caller, body.worker, body.timeout_seconds, parent_id, headers.get("taskgate-lease"), fingerprint)
+    request = replace(call.request, headers=headers | {"taskgate-scope": str(parent_id or call.caller.id)})
+    try:
+        source = config.adapters["delegation" if parent_id else "manual"]
+        (receipt,) = await call.intake.accept([(source, request)], order=order)
+    except Malformed as error:
+        raise Invalid(str(error)) from None
+    if not receipt.task_ids:
+        raise Invalid(f"no task was made: {receipt.reason}")
+    async with call.core.transaction(reading=True) as tx:
+        return await tasks.get_task(tx, receipt.task_ids[0])
+
+
+async def list_tasks(call: Call, query: TaskQuery) -> Page[Task]:
+    """List tasks, newest first."""
+    async with call.core.transaction(reading=True) as tx:
+        return await tasks.list_tasks(tx, query)
+
+
+async def get_task(call: Call) -> Task:
+    """Read a task."""
+    async with call.core.transaction(reading=True) as tx:
+        return await tasks.get_task(tx, call.id)
+
+
+async def list_updates(call: Call, query: UpdateQuery) -> Page[Update]:
+    """Read a task's history, oldest first."""
+    async with call.core.transaction(reading=True) as tx:
+        await tasks.get_task(tx, call.id)
+        return await tasks.list_updates(tx, call.id, query)
+
+
+async def get_attachment(call: Call) -> web.Response:
+    """Download an attachment."""
+    async with call.core.transaction(reading=True) as tx:
+        _, attachment = await attachments.get_attachment(tx, call.id)
+        return download(await attachments.read_content(tx, attachment), attachment.filename, attachment.content_type)

@@ -1,0 +1,77 @@
+"""The one place where the parts are put together."""
+
+import os
+import socket
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from aiohttp import web
+
+from gateway.api import create_app
+from gateway.api.http import Services
+from gateway.config import Address, Config
+from gateway.core import Core
+from gateway.core.migrate import migrate
+from gateway.core.own_core import check_function
+from gateway.errors import ConfigError, StartupError
+from gateway.intake import Intake
+from gateway.postgres import embedded_postgres
+from gateway.smtp import SmtpServer
+
+DRAIN_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Gateway:
+    """A running gateway, with the addresses that it really got."""
+
+    http: Address
+    smtp: Address
+    services: Services
+
+
+@asynccontextmanager
+async def database_url(config: Config, data_dir: Path) -> AsyncIterator[str]:
+    if config.database.url:
+        yield config.database.url.get_secret_value()
+    elif config.database.embedded:
+        async with embedded_postgres(data_dir) as url:
+            yield url
+    else:
+        raise ConfigError("database.url: needed with embedded = false (or --database-url, or TASKGATE_DATABASE_URL)")
+
+
+@asynccontextmanager
+async def run_gateway(config: Config, url: str, admin_key: str) -> AsyncIterator[Gateway]:
+    """Serves until the block ends, then finishes what is in flight."""
+    async with AsyncExitStack() as stack:
+        http_socket = stack.enter_context(_listen(config.http.listen, "--http"))
+        smtp_socket = stack.enter_context(_listen(config.smtp.listen, "--smtp"))
+        core = await stack.enter_async_context(Core(url, config))
+        await migrate(core)
+        await check_function(core)
+        intake = Intake(core)
+        services = Services(core, intake, admin_key)
+
+        runner = web.AppRunner(create_app(services), access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        await web.SockSite(runner, http_socket, backlog=1024).start()
+        smtp = SmtpServer(core, intake)
+        await smtp.start(smtp_socket)
+        stack.callback(smtp.close)
+        stack.push_async_callback(intake.traffic.drain, DRAIN_SECONDS)
+        yield Gateway(Address(*http_socket.getsockname()[:2]), Address(*smtp_socket.getsockname()[:2]), services)
+
+
+def _listen(address: Address, flag: str) -> socket.socket:
+    try:
+        family, _, protocol, _, where = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(where[:2], family=family)
+    except OSError as error:
+        reason = error.strerror if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
+        raise StartupError(f"cannot listen on {address}: {reason}. Choose another with {flag} HOST:PORT") from None
+    # asyncio turns off Nagle's delay only on sockets that name their protocol.
+    return socket.socket(family, socket.SOCK_STREAM, protocol, listener.detach())

@@ -1,0 +1,31 @@
+"""The `taskgate` command."""
+
+import sys
+
+import typer
+
+from gateway.cli import deliveries, samples, server, setup, tasks
+from gateway.errors import ConfigError, TaskgateError
+from gateway.logs import configure_logs
+from gateway.text import printable
+
+app = typer.Typer(
+    help="Turns email, GitHub events, Slack messages and webhooks into tasks in PostgreSQL.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (server.serve, setup.init, setup.check, setup.migrate, samples.send, samples.preview):
+    app.command()(command)
+app.add_typer(tasks.app, name="tasks")
+app.add_typer(deliveries.app, name="deliveries")
+
+
+def main() -> None:
+    configure_logs()
+    try:
+        app()
+    except (TaskgateError, OSError) as error:
+        print(f"taskgate: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ConfigError) else 1)

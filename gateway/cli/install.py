@@ -1,0 +1,128 @@
+"""An install on this machine: its config with flags applied, and what it keeps in its data directory."""
+
+import base64
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, SecretStr
+
+from gateway.config import Address, Config, adapter_types, load_config, parse_config
+from gateway.errors import ConfigError
+from gateway.postgres import default_data_dir, make_data_dir
+
+CONFIG_NAME = "taskgate.toml"
+
+
+class Serving(BaseModel):
+    """What `serve` leaves in the data directory, so that other commands find it with no flags."""
+
+    http: Address
+    smtp: Address
+    config: Path | None
+
+
+class Install:
+    def __init__(self, config_file: Path | None = None, data_dir: Path | None = None) -> None:
+        self.config_file = config_file or (Path(CONFIG_NAME) if Path(CONFIG_NAME).exists() else None)
+        self._data_dir = data_dir
+        self._loaded: Config | None = None
+
+    @property
+    def data_dir(self) -> Path:
+        in_file = None if self._data_dir or not self.config_file else self.config().database.data_dir
+        return (self._data_dir or in_file or default_data_dir()).expanduser().absolute()
+
+    def config(self, database_url: str | None = None, http: str | None = None, smtp: str | None = None) -> Config:
+        if not self._loaded:
+            self._loaded = load_config(self.config_file) if self.config_file else parse_config(self._default_config())
+        changes = {
+            "database": {"url": SecretStr(database_url)} if database_url else {},
+            "http": {"listen": _address(http, "--http")} if http else {},
+            "smtp": {"listen": _address(smtp, "--smtp")} if smtp else {},
+        }
+        sections = {name: getattr(self._loaded, name).model_copy(update=keys) for name, keys in changes.items()}
+        return self._loaded.model_copy(update=sections)
+
+    def follow_running_gateway(self) -> None:
+        """With no config of its own, a command uses the one that `serve` was last started with."""
+        if not self.config_file and (serving := self.serving()):
+            self._data_dir, self.config_file = self.data_dir, serving.config
+
+    def _default_config(self) -> dict[str, Any]:
+        sources = {
+            kind: {"type": kind, "worker": "default", "secret": self.secret(f"{kind}.secret"), **adapter.example_config}
+            for kind, adapter in sorted(adapter_types().items())
+            if adapter.takes_http
+        }
+        return {"workers": {"default": {}}, "sources": sources}
+
+    def admin_key(self) -> str:
+        return os.environ.get("TASKGATE_ADMIN_KEY", "").strip() or self.secret(
+            "admin.key", "tg_" + secrets.token_hex(24)
+        )
+
+    def secret(self, name: str, fresh: str | None = None) -> str:
+        """Generated on first use. It appears whole or not at all, since two commands may race."""
+        path = self.data_dir / name
+        if not path.exists():
+            make_data_dir(self.data_dir)
+            with tempfile.NamedTemporaryFile("w", dir=self.data_dir) as draft, suppress(FileExistsError):
+                print(fresh or new_secret(), file=draft, flush=True)
+                os.fsync(draft.fileno())
+                os.link(draft.name, path)
+        return path.read_text().strip()
+
+    def record_serving(self, http: Address, smtp: Address) -> None:
+        serving = Serving(
+            http=reachable(http), smtp=reachable(smtp), config=self.config_file and self.config_file.absolute()
+        )
+        # Only a convenience: a node with an outside database may have nowhere to write.
+        with suppress(OSError):
+            (self.data_dir / "serving.json").write_text(serving.model_dump_json())
+
+    def serving(self) -> Serving | None:
+        try:
+            return Serving.model_validate_json((self.data_dir / "serving.json").read_bytes())
+        except (OSError, ValueError):
+            return None
+
+    def http_url(self) -> str:
+        if url := os.environ.get("TASKGATE_URL"):
+            return url.rstrip("/")
+        serving = self.serving()
+        configured = self.config().http.listen if self.config_file else Address("127.0.0.1", 8080)
+        return f"http://{serving.http if serving else reachable(configured)}"
+
+    def client_key(self) -> str:
+        if key := os.environ.get("TASKGATE_KEY") or os.environ.get("TASKGATE_ADMIN_KEY"):
+            return key
+        # This machine's admin key is not for some other gateway.
+        if os.environ.get("TASKGATE_URL", "").rstrip("/") in ("", (found := self.serving()) and f"http://{found.http}"):
+            with suppress(OSError):
+                return (self.data_dir / "admin.key").read_text()
+        raise ConfigError("no API key: set TASKGATE_KEY, or TASKGATE_DATA_DIR to the folder that `serve` uses")
+
+
+def new_secret() -> str:
+    """In the form that Standard Webhooks needs, which every other source accepts too."""
+    return "whsec_" + base64.b64encode(secrets.token_bytes(24)).decode()
+
+
+def reachable(address: Address) -> Address:
+    return Address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address.host, address.host), address.port)
+
+
+def _address(text: str, flag: str) -> Address:
+    try:
+        return Address.parse(text)
+    except ValueError as error:
+        raise ConfigError(f"{flag}: {error}") from None
+
+
+def install_from_environment() -> Install:
+    config, data_dir = os.environ.get("TASKGATE_CONFIG"), os.environ.get("TASKGATE_DATA_DIR")
+    return Install(Path(config) if config else None, Path(data_dir) if data_dir else None)

@@ -1,0 +1,24 @@
+"""Options that several commands share, each with its variable."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+ConfigFile = Annotated[
+    Path | None,
+    Option("--config", envvar="TASKGATE_CONFIG", metavar="FILE", help="By default ./taskgate.toml, if there is one."),
+]
+DataDir = Annotated[
+    Path | None,
+    Option("--data-dir", envvar="TASKGATE_DATA_DIR", metavar="DIR", help="For generated secrets and PostgreSQL."),
+]
+DatabaseUrl = Annotated[
+    str | None,
+    Option("--database-url", envvar="TASKGATE_DATABASE_URL", metavar="URL", help="In place of the embedded one."),
+]
+HttpAddress = Annotated[str | None, Option("--http", envvar="TASKGATE_HTTP", metavar="HOST:PORT")]
+SmtpAddress = Annotated[str | None, Option("--smtp", envvar="TASKGATE_SMTP", metavar="HOST:PORT")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
+Limit = Annotated[int, Option(min=1, max=500)]
+Cursor = Annotated[str | None, Option(help="Go on from an earlier page.")]

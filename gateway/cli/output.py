@@ -1,0 +1,65 @@
+"""Printing for people and for programs. Outside text is never markup, and never drives the terminal."""
+
+import asyncio
+import re
+import sys
+from collections.abc import Awaitable, Callable, Iterable
+from datetime import datetime
+from typing import Any, TypeVar
+
+from pydantic_core import to_json
+from rich.console import Console
+from rich.table import Column, Table
+
+from gateway.cli.install import install_from_environment
+from gateway.client import Client
+from gateway.text import printable
+
+T = TypeVar("T")
+
+
+def connect() -> Client:
+    install = install_from_environment()
+    return Client(install.http_url(), install.client_key())
+
+
+def ask(question: Callable[[Client], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with connect() as client:
+            return await question(client)
+
+    return asyncio.run(run())
+
+
+def print_json(value: Any) -> None:
+    text = to_json(value, indent=2, inf_nan_mode="null").decode()
+    print(re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text))
+
+
+def print_table(headings: list[str], rows: Iterable[Iterable[Any]], next_cursor: str | None = None) -> None:
+    """Only the last column wraps, so that ids can be copied."""
+    columns = [Column(heading, no_wrap=True) for heading in headings[:-1]]
+    table = Table(*columns, Column(headings[-1], overflow="fold"), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.width = max(console.width, 120) if sys.stdout.isatty() else 1000
+    with console.capture() as captured:
+        console.print(table)
+    print(re.sub(r" +\n", "\n", captured.get()), end="")
+    if next_cursor:
+        print(f"There are more: --cursor {next_cursor}")
+
+
+def print_fields(**fields: Any) -> None:
+    for name, value in fields.items():
+        if value not in (None, "", []):
+            print(f"{name.replace('_', ' ').capitalize() + ':':<14}{_cell(value)}")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, datetime):
+        return f"{value.astimezone():%b %d %H:%M}"
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    return "-" if value is None else printable(str(value)).replace("\n", " ")

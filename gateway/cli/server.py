@@ -1,0 +1,62 @@
+"""`taskgate serve`."""
+
+import asyncio
+import os
+import shlex
+import shutil
+import signal
+import sys
+from contextlib import suppress
+
+from gateway import app
+from gateway.cli import options
+from gateway.cli.install import Install, reachable
+from gateway.config import Config
+from gateway.logs import configure_logs
+from gateway.postgres import default_data_dir
+
+
+def serve(
+    config: options.ConfigFile = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+    http: options.HttpAddress = None,
+    smtp: options.SmtpAddress = None,
+) -> None:
+    """Run the gateway."""
+    install = Install(config, data_dir)
+    settings = install.config(database_url, http, smtp)
+    configure_logs(settings.log.level, settings.log.format)
+    with suppress(asyncio.CancelledError):
+        asyncio.run(_serve(install, settings))
+
+
+async def _serve(install: Install, config: Config) -> None:
+    task = asyncio.current_task()
+    assert task
+    for number in (signal.SIGTERM, signal.SIGINT):
+        # Only the first signal counts: another must not interrupt the shutdown.
+        asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    admin_key = install.admin_key()
+    async with app.database_url(config, install.data_dir) as url, app.run_gateway(config, url, admin_key) as gateway:
+        install.record_serving(gateway.http, gateway.smtp)
+        print(_welcome(install, config, gateway), flush=True)
+        await asyncio.Future()
+
+
+def _welcome(install: Install, config: Config, gateway: app.Gateway) -> str:
+    url = f"http://{reachable(gateway.http)}"
+    lines = [f"Taskgate is ready: HTTP on {gateway.http}, SMTP on {gateway.smtp}."]
+    if not config.database.url:
+        lines.append(f"Its database is in {install.data_dir}.")
+    if install.config_file:
+        return "\n".join(lines)
+    command = "taskgate" if shutil.which("taskgate") == sys.argv[0] else shlex.quote(sys.argv[0])
+    if install.data_dir != default_data_dir():
+        command = f"TASKGATE_DATA_DIR={shlex.quote(str(install.data_dir))} {command}"
+    lines += ["", "There is no taskgate.toml, so it has one source of each type. Try them in another terminal:", ""]
+    lines += [f"  {command} send {name:<11} # {url}/in/{name}" for name in config.outside_sources]
+    lines += [f"  {command} send delegation  # a task and a subtask, through the API", f"  {command} tasks", ""]
+    if "TASKGATE_ADMIN_KEY" not in os.environ:
+        lines.append(f"The admin key and each source's secret are in {install.data_dir}.")
+    return "\n".join([*lines, f"For a config of your own: {command} init"])

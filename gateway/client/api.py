@@ -1,0 +1,108 @@
+"""A typed client of the API."""
+
+from collections.abc import Mapping
+from typing import Any, Self, TypeVar
+from uuid import UUID
+
+import aiohttp
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
+
+from gateway.errors import TaskgateError
+from gateway.model import Delivery, Task, Update
+from gateway.schemas import Page, Problem
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+Id = UUID | str
+
+
+class ApiError(TaskgateError):
+    """The gateway refused a call. `status` is the HTTP status."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(detail)
+        self.status = status
+
+
+class Unreachable(ApiError):
+    """The gateway is down or cannot serve just now. The call may be tried again."""
+
+
+class Client:
+    """Use it as `async with Client(url, key) as client`."""
+
+    def __init__(self, url: str, key: str) -> None:
+        self.url = url.rstrip("/")
+        self._key = key.strip()
+
+    async def __aenter__(self) -> Self:
+        timeout = aiohttp.ClientTimeout(connect=10, sock_read=90)
+        self._session = aiohttp.ClientSession(headers={"Authorization": f"Bearer {self._key}"}, timeout=timeout)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        query: Mapping[str, Any] = {},
+        headers: Mapping[str, str] = {},
+    ) -> bytes:
+        """Any call of the API. Query values that are None are left out."""
+        try:
+            async with self._session.request(
+                method,
+                self.url + path,
+                params={name: str(value) for name, value in query.items() if value is not None},
+                data=None if body is None else to_json(body),
+                headers={"Content-Type": "application/json", **headers},
+            ) as response:
+                content = await response.read()
+        except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError):
+            raise ApiError(400, f"{self.url} is not a URL such as http://127.0.0.1:8080") from None
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Unreachable(503, f"no answer from {self.url}; is `taskgate serve` running there?") from error
+        if response.status >= 400:
+            raise refusal(response.status, content)
+        return content
+
+    async def _get(self, model: type[ModelT], path: str, **query: Any) -> ModelT:
+        return model.model_validate_json(await self.request("GET", path, query=query))
+
+    async def tasks(self, **filters: Any) -> Page[Task]:
+        return await self._get(Page[Task], "/v1/tasks", **filters)
+
+    async def task(self, task_id: Id) -> Task:
+        return await self._get(Task, f"/v1/tasks/{task_id}")
+
+    async def updates(self, task_id: Id) -> list[Update]:
+        """The whole history, oldest first."""
+        updates: list[Update] = []
+        cursor: str | None = "0"
+        while cursor:
+            page = await self._get(Page[Update], f"/v1/tasks/{task_id}/updates", limit=500, cursor=cursor)
+            updates, cursor = updates + page.items, page.next_cursor
+        return updates
+
+    async def attachment(self, attachment_id: Id) -> bytes:
+        return await self.request("GET", f"/v1/attachments/{attachment_id}")
+
+    async def deliveries(self, **filters: Any) -> Page[Delivery]:
+        return await self._get(Page[Delivery], "/v1/deliveries", **filters)
+
+    async def delivery(self, delivery_id: Id) -> Delivery:
+        return await self._get(Delivery, f"/v1/deliveries/{delivery_id}")
+
+    async def raw(self, delivery_id: Id) -> bytes:
+        return await self.request("GET", f"/v1/deliveries/{delivery_id}/raw")
+
+
+def refusal(status: int, content: bytes) -> ApiError:
+    try:
+        detail = Problem.model_validate_json(content).detail
+    except ValidationError:  # from a proxy, or some other server
+        detail = f"the answer was HTTP {status}, and not from Taskgate"
+    return Unreachable(status, detail) if status in (502, 503, 504) else ApiError(status, detail)

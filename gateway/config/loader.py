@@ -1,0 +1,89 @@
+"""Reads the config file, builds its sources, and names the key of whatever is wrong."""
+
+import functools
+import socket
+import tomllib
+from collections.abc import Iterator
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from gateway.adapter import Adapter, Site, SourceConfig
+from gateway.config.sections import Sections
+from gateway.errors import ConfigError
+
+API_SOURCES = ("manual", "delegation")
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+class Config(Sections):
+    """The sections, with an adapter for each source and for each way that the API creates a task."""
+
+    model_config = Sections.model_config | {"arbitrary_types_allowed": True}
+
+    site: Site
+    adapters: dict[str, Adapter[Any]]
+
+    @property
+    def outside_sources(self) -> dict[str, Adapter[Any]]:
+        return {name: adapter for name, adapter in self.adapters.items() if adapter.takes_http}
+
+
+@functools.cache
+def adapter_types() -> dict[str, type[Adapter[Any]]]:
+    return {point.name: point.load() for point in entry_points(group="taskgate.adapters")}
+
+
+def load_config(path: Path) -> Config:
+    try:
+        return parse_config(tomllib.loads(path.read_text("utf-8-sig")), path.absolute().parent)
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8, as TOML must be: save it again as UTF-8") from None
+    except (tomllib.TOMLDecodeError, ConfigError) as error:
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def parse_config(data: dict[str, Any], folder: Path = Path()) -> Config:
+    sections = _validate(Sections, data, folder)
+    site = Site(sections.smtp.hostname or socket.gethostname())
+    adapters = {name: _build_source(name, table, site, folder) for name, table in sections.sources.items()}
+    adapters |= {name: adapter_types()["delegation"](name, SourceConfig(type=name), site) for name in API_SOURCES}
+    config = Config.model_construct(**dict(sections), site=site, adapters=adapters)
+    for key, worker in _named_workers(config):
+        if worker is not None and worker not in config.workers:
+            raise ConfigError(f"{key}: there is no [workers.{worker}]")
+    return config
+
+
+def _build_source(name: str, table: dict[str, Any], site: Site, folder: Path) -> Adapter[Any]:
+    if name in API_SOURCES:
+        raise ConfigError(f"sources.{name}: this name is kept for tasks made through the API")
+    types = {kind: adapter for kind, adapter in adapter_types().items() if adapter.takes_http}
+    if not (adapter := types.get(str(table.get("type")).strip().lower())):
+        raise ConfigError(f"sources.{name}.type: must be one of {', '.join(sorted(types))}")
+    return adapter(name, _validate(adapter.config_model, table, folder, ("sources", name)), site)
+
+
+def _named_workers(config: Config) -> Iterator[tuple[str, str | None]]:
+    for name, adapter in config.adapters.items():
+        yield f"sources.{name}.worker", adapter.config.worker
+    for index, rule in enumerate(config.rules):
+        yield f"rules.{index + 1}.worker", rule.worker
+
+
+def _validate(model: type[ModelT], data: dict[str, Any], folder: Path, place: tuple[str, ...] = ()) -> ModelT:
+    try:
+        return model.model_validate(data, context={"folder": folder})
+    except ValidationError as error:
+        raise ConfigError("\n".join(_describe(place + e["loc"], e["type"], e["msg"]) for e in error.errors())) from None
+
+
+def _describe(place: tuple[str | int, ...], kind: str, message: str) -> str:
+    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in place)
+    if kind == "extra_forbidden":
+        message = "unknown key" + ("" if str(place[-1]).islower() else "; keys are in lower case")
+    return f"{key}: {message.removeprefix('Value error, ')}"

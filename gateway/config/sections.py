@@ -1,0 +1,109 @@
+"""The sections of the config file, apart from the sources, which their adapters describe."""
+
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import BeforeValidator, ByteSize, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from gateway.adapter import Expression, Lowercase, Secret, Settings
+from gateway.adapter.settings import ConfigPath, Rate
+from gateway.model import Priority
+
+MIB = 1024 * 1024
+Flow = Literal["proposal", "external"]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=100)]
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @classmethod
+    def parse(cls, value: Any) -> "Address":
+        host, _, port = str(value).strip().rpartition(":")
+        if not port.isdecimal() or int(port) > 65535:
+            raise ValueError("an address is HOST:PORT, such as 127.0.0.1:8080")
+        return cls(host.strip("[]") or "127.0.0.1", int(port))
+
+
+Listen = Annotated[Address, BeforeValidator(Address.parse, json_schema_input_type=str)]
+
+
+class Worker(Settings):
+    flow: Annotated[Flow, Lowercase] = "proposal"
+
+
+class Rule(Settings):
+    when: Expression
+    worker: str | None = None
+    priority: Annotated[Priority | None, Lowercase] = None
+    ignore: bool | None = None
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if self.worker is None and self.priority is None and self.ignore is None:
+            raise ValueError("a rule sets worker, priority or ignore")
+        return self
+
+
+class Http(Settings):
+    listen: Listen = Address("127.0.0.1", 8080)
+
+
+class Smtp(Settings):
+    listen: Listen = Address("127.0.0.1", 2525)
+    hostname: Annotated[str, Field(pattern=r"^[\w.-]+$")] | None = None
+
+
+class Database(Settings):
+    url: Secret | None = None
+    embedded: bool = True
+    data_dir: ConfigPath | None = None
+    connections: Annotated[int, Field(ge=2)] = 10
+    timeout_seconds: PositiveFloat = 8  # under the 10 s that GitHub waits
+    pgbouncer: bool = False
+
+
+class CoreFunction(Settings):
+    function: Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.[A-Za-z_]\w*)?$")] | None = None
+
+
+class Limits(Settings):
+    mail_bytes: ByteSize = ByteSize(50 * MIB)
+    http_body_bytes: ByteSize = ByteSize(30 * MIB)
+    in_flight_bytes: ByteSize = ByteSize(256 * MIB)
+    recipients: PositiveInt = 100
+    delegation_depth: NonNegativeInt = 5
+    subtasks: PositiveInt = 100
+    rate_limit: Rate | None = None
+    parse_seconds: PositiveFloat = 30
+
+    @property
+    def large_in_flight_bytes(self) -> int:
+        """What large input may hold; the rest is kept for small requests."""
+        return self.in_flight_bytes * 7 // 8
+
+    @model_validator(mode="after")
+    def _largest_input_fits(self) -> Self:
+        if max(self.mail_bytes, self.http_body_bytes) > self.large_in_flight_bytes:
+            raise ValueError("mail_bytes and http_body_bytes can be at most 7/8 of in_flight_bytes")
+        return self
+
+
+class Log(Settings):
+    level: Annotated[Literal["debug", "info", "warning", "error"], Lowercase] = "info"
+    format: Annotated[Literal["text", "json"], Lowercase] = "text"
+
+
+class Sections(Settings):
+    workers: dict[Name, Worker] = {}
+    sources: dict[Name, dict[str, Any]] = Field({}, repr=False)
+    rules: list[Rule] = []
+    http: Http = Http()
+    smtp: Smtp = Smtp()
+    database: Database = Database()
+    core: CoreFunction = CoreFunction()
+    limits: Limits = Limits()
+    log: Log = Log()

@@ -1,0 +1,64 @@
+"""The record of everything received."""
+
+from uuid import UUID
+
+from gateway.core.database import Transaction
+from gateway.core.entries import Entry
+from gateway.core.paging import containing, fetch_page
+from gateway.errors import NotFound
+from gateway.model import Delivery, Receipt
+from gateway.schemas import DeliveryQuery, Page
+
+_COLUMNS = "id, source_name, outcome, reason, task_ids, sender, subject, external_id, headers, envelope, replay_of"
+_INSERT = f"""
+    INSERT INTO taskgate.deliveries ({_COLUMNS}, size, raw)
+    SELECT {_COLUMNS}, length(body), body
+    FROM unnest($1::jsonb[], $2::bytea[]) AS given (fields, body),
+         jsonb_populate_record(null::taskgate.deliveries, fields)
+"""
+_REPLAYS = "SELECT replay.id FROM taskgate.deliveries replay WHERE replay.replay_of = d.id"
+_SELECT = f"""
+    SELECT {_COLUMNS}, received_at, size, ({_REPLAYS} ORDER BY replay.id DESC LIMIT 1) AS replayed_as
+    FROM taskgate.deliveries d
+"""
+
+
+async def insert_deliveries(tx: Transaction, entries: list[Entry], receipts: list[Receipt]) -> None:
+    rows = [
+        {
+            "id": entry.id,
+            "source_name": entry.source_name,
+            "outcome": receipt.outcome,
+            "reason": receipt.reason,
+            "task_ids": receipt.task_ids,
+            "sender": entry.sender,
+            "subject": entry.subject,
+            "external_id": entry.external_id,
+            "headers": entry.request.headers,
+            "envelope": entry.request.envelope,
+            "replay_of": entry.replay_of,
+        }
+        for entry, receipt in zip(entries, receipts, strict=True)
+    ]
+    await tx.db.execute(_INSERT, rows, [entry.request.body for entry in entries])
+
+
+async def get_delivery(tx: Transaction, delivery_id: UUID) -> Delivery:
+    if not (row := await tx.db.fetchrow(f"{_SELECT} WHERE id = $1", delivery_id)):
+        raise NotFound(f"there is no delivery {delivery_id}")
+    return Delivery(**row)
+
+
+async def read_raw(tx: Transaction, delivery: Delivery) -> bytes:
+    raw: bytes = await tx.db.fetchval("SELECT raw FROM taskgate.deliveries WHERE id = $1", delivery.id)
+    return raw
+
+
+async def list_deliveries(tx: Transaction, query: DeliveryQuery) -> Page[Delivery]:
+    conditions = {
+        "id < $": query.cursor,
+        "source_name = $": query.source_name,
+        "outcome = $": query.outcome,
+        "sender ILIKE $ OR subject ILIKE $ OR external_id ILIKE $": containing(query.q),
+    }
+    return await fetch_page(tx, Delivery, _SELECT, conditions, "id DESC", query.limit)

@@ -1,0 +1,61 @@
+"""Adds outside input to an unfinished task."""
+
+from typing import Any
+
+from gateway.config.rules import apply_rules
+from gateway.core.attachments import insert_attachments
+from gateway.core.database import Transaction
+from gateway.core.entries import Item
+from gateway.core.moves import assign, move
+from gateway.core.own_core import hand_over
+from gateway.core.state import GATEWAY, LockedTask, append_update, change
+from gateway.core.tasks import get_task
+from gateway.model import PRIORITIES
+
+
+async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
+    # The task already holds the text of a first message that comes late, so that is no news.
+    kind = "change" if item.is_first else item.kind
+    content = item.content
+    await append_update(
+        tx,
+        task,
+        kind,
+        content.body,
+        content.author,
+        unquoted=content.unquoted,
+        external_id=item.external_id,
+        metadata=item.metadata,
+        origin=item.origin,
+        may_open=kind == "message" and item.when is not False and not item.route.ignored_because,
+    )
+    seq = task.last_seq
+    await insert_attachments(tx, [(task.id, seq, file) for file in content.files if not item.is_first])
+    await change(tx, task, trusted=task.trusted and content.trusted, **_news(task, item))
+    if tx.config.rules and not task.first_run_at:
+        await _route_again(tx, task, item)
+    if kind == "close" and tx.config.adapters[task.source_name].config.on_close == "cancel":
+        await move(tx, task, "cancel", content.author, "Closed at its source.")
+    await hand_over(tx, [task.id], seq)
+
+
+def _news(task: LockedTask, item: Item) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    if item.priority and item.kind != "close":
+        columns["priority"] = max(task.priority, item.route.priority or item.priority, key=PRIORITIES.index)
+    if item.is_first:  # older than what the task shows
+        return columns
+    if item.labels is not None:
+        columns["labels"] = item.labels
+    if item.renames:
+        columns |= {"subject": item.subject, "external_id": item.external_id, "url": item.url, "origin": item.origin}
+    return columns
+
+
+async def _route_again(tx: Transaction, task: LockedTask, item: Item) -> None:
+    fields = (await get_task(tx, task.id)).model_dump(mode="json")
+    route = apply_rules(tx.config.rules, fields | {"body": f"{fields['body']}\n\n{item.content.body}"} | item.facts)
+    if route.priority and route.priority != task.priority:
+        await change(tx, task, priority=route.priority)
+    if route.worker and route.worker != task.worker and not task.assigned_by_hand:
+        await assign(tx, task, route.worker, GATEWAY)

@@ -1,0 +1,6 @@
+"""The single path from any adapter to a commit."""
+
+from gateway.intake.budget import Hold
+from gateway.intake.path import Intake
+
+__all__ = ["Hold", "Intake"]

@@ -1,0 +1,63 @@
+"""Bounds what senders may take: bytes in memory, and deliveries in a period."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gateway.config import Limits
+from gateway.errors import Unavailable
+
+SMALL_BYTES = 128 * 1024
+
+
+class Budget:
+    """Bytes count as they arrive, not as they are announced, so an idle connection holds nothing."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.used = 0
+
+    @contextmanager
+    def hold(self) -> Iterator["Hold"]:
+        hold = Hold(self)
+        try:
+            yield hold
+        finally:
+            hold.release()
+
+
+class Hold:
+    """One request's share of the budget."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self.size = 0
+
+    def add(self, size: int) -> None:
+        limits = self._budget.limits
+        ceiling = limits.in_flight_bytes if self.size + size <= SMALL_BYTES else limits.large_in_flight_bytes
+        if self._budget.used + size > ceiling:
+            raise Unavailable("too much input is in flight (limits.in_flight_bytes); try again later")
+        self._budget.used += size
+        self.size += size
+
+    def release(self) -> None:
+        self._budget.used -= self.size
+        self.size = 0
+
+
+class RateLimiter:
+    """A token bucket for each source, on this node."""
+
+    def __init__(self) -> None:
+        self._buckets: dict[str, tuple[float, float]] = {}
+
+    def take(self, source_name: str, count: int, seconds: int) -> None:
+        now = time.monotonic()
+        tokens, then = self._buckets.get(source_name, (count, now))
+        tokens = min(count, tokens + (now - then) * count / seconds)
+        if tokens < 1:
+            wait = math.ceil((1 - tokens) * seconds / count)
+            raise Unavailable(f"{source_name} is past its rate limit of {count} in {seconds} s; try again later", wait)
+        self._buckets[source_name] = (tokens - 1, now)

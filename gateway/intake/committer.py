@@ -1,0 +1,83 @@
+"""Group commit: what arrives while one commit is in flight shares the next."""
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass
+
+from gateway.core import Core
+from gateway.core.database import Refused
+from gateway.core.entries import Entry
+from gateway.core.ingest import ingest
+from gateway.errors import Unavailable
+from gateway.model import Receipt
+
+BATCH_UNITS = 128
+LARGE_BYTES = 512 * 1024
+LARGE_ITEMS = 16
+LARGE_AT_ONCE = 2
+BYTES_A_SECOND = 2_000_000  # the slowest disk that a large commit is given time for
+
+
+@dataclass
+class _Unit:
+    """Entries that commit together or not at all, such as one mail to two sources."""
+
+    entries: list[Entry]
+    done: asyncio.Future[list[Receipt]]
+
+
+class Committer:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._waiting: deque[_Unit] = deque()
+        self._running: asyncio.Task[None] | None = None
+        self._large = asyncio.Semaphore(LARGE_AT_ONCE)
+
+    async def commit(self, entries: list[Entry]) -> list[Receipt]:
+        size = sum(len(entry.request.body) for entry in entries)
+        if size > LARGE_BYTES or sum(len(entry.items) for entry in entries) > LARGE_ITEMS:
+            async with self._large:
+                return await self._write(entries, self._core.config.database.timeout_seconds + size / BYTES_A_SECOND)
+        if entries[0].order:  # the API can refuse these, which would undo a whole batch
+            return await self._write(entries)
+        unit = _Unit(entries, asyncio.get_running_loop().create_future())
+        self._waiting.append(unit)
+        if not self._running or self._running.done():
+            self._running = asyncio.create_task(self._drain())
+        return await unit.done
+
+    async def _write(self, entries: list[Entry], seconds: float | None = None) -> list[Receipt]:
+        async with self._core.transaction(seconds=seconds) as tx:
+            return await ingest(tx, entries)
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_UNITS))]
+            try:
+                await self._commit_batch(batch)
+            except Unavailable as error:
+                # The database is away. Those who wait would each wait out a deadline of their own.
+                _fail([*batch, *self._waiting], error)
+                self._waiting.clear()
+
+    async def _commit_batch(self, batch: list[_Unit]) -> None:
+        try:
+            receipts = iter(await self._write([entry for unit in batch for entry in unit.entries]))
+        except Exception as error:
+            if isinstance(error, Unavailable) and not isinstance(error, Refused):
+                raise
+            if len(batch) == 1:
+                return _fail(batch, error)
+            for unit in batch:  # one by one, so that a bad item fails alone
+                await self._commit_batch([unit])
+        else:
+            for unit in batch:
+                own = [next(receipts) for _ in unit.entries]
+                if not unit.done.done():  # its sender may have hung up
+                    unit.done.set_result(own)
+
+
+def _fail(units: list[_Unit], error: Exception) -> None:
+    for unit in units:
+        if not unit.done.done():
+            unit.done.set_exception(error)

@@ -1,0 +1,74 @@
+"""Makes an adapter's text, files and authors fit to store."""
+
+import functools
+import hashlib
+import mimetypes
+import re
+from urllib.parse import unquote
+
+from gateway.core.entries import Content, StoredFile
+from gateway.model import Author, File, Opening, Sender
+from gateway.text import lines, one_line
+
+BODY_BYTES = 1024 * 1024
+CUT_MARKER = "\n\n[Cut at 1 MiB. The whole text is attached as full-text.txt.]"
+_UNSAFE_IN_NAMES = re.compile(r'[<>:"|?*\u200e\u200f\u202a-\u202e\u2066-\u2069]')
+_DEVICE_NAMES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+_MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}", re.ASCII)
+
+
+def clean_content(text: Opening, trusted: list[str], unquoted: str | None = None) -> Content:
+    body, files = lines(text.body), text.files
+    unquoted = None if unquoted is None else lines(unquoted)
+    if (shown := _cut(body)) != body:
+        files = [*files, File("full-text.txt", "text/plain", body.encode())]
+    author = clean_author(text.author, trusted)
+    return Content(
+        body=shown,
+        unquoted=None if unquoted in (None, body) else _cut(unquoted or ""),
+        author=author,
+        trusted=author.trusted and all(clean_author(other, trusted).trusted for other in text.quotes),
+        files=[clean_file(file) for file in files],
+    )
+
+
+def _cut(text: str) -> str:
+    if len(text) <= BODY_BYTES // 4 or len(encoded := text[: BODY_BYTES + 1].encode()) <= BODY_BYTES:
+        return text
+    return encoded[: BODY_BYTES - len(CUT_MARKER)].decode(errors="ignore") + CUT_MARKER
+
+
+def clean_author(sender: Sender, trusted: list[str]) -> Author:
+    listed = bool(trusted) and _any_of(tuple(trusted)).fullmatch(sender.id) is not None
+    name = one_line(sender.name or sender.id)
+    return Author(id=one_line(sender.id), name=name, trusted=sender.verified and listed)
+
+
+@functools.cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    # Only `*` is special, since a login such as `dependabot[bot]` has brackets. ASCII, so that no look-alike folds.
+    choices = (re.escape(pattern.strip()).replace(r"\*", ".*") for pattern in patterns)
+    return re.compile("|".join(choices), re.IGNORECASE | re.ASCII | re.DOTALL)
+
+
+def clean_file(file: File) -> StoredFile:
+    name = file.filename or unquote(re.split("[?#]", file.url or "")[0])
+    stated = _MEDIA_TYPE.match(file.content_type.strip().lower())
+    filename = _safe_name(name) or "attachment" + ((stated and mimetypes.guess_extension(stated[0])) or "")
+    return StoredFile(
+        filename=filename,
+        content_type=stated[0] if stated else mimetypes.guess_type(filename)[0] or "application/octet-stream",
+        content=file.content,
+        sha256=None if file.content is None else hashlib.sha256(file.content).hexdigest(),
+        url=one_line(file.url, 8000) if file.url else None,
+    )
+
+
+def _safe_name(name: str) -> str:
+    """A name that can be saved in any folder on any system, and that shows its true extension."""
+    name = re.split(r"[/\\]", one_line(name, 4000))[-1]
+    name = _UNSAFE_IN_NAMES.sub("_", name).strip(". ")
+    if len(name.encode()) > 200:
+        extension = name[name.rfind(".") :] if "." in name[-12:] else ""
+        name = name.encode()[:150].decode(errors="ignore") + extension
+    return f"_{name}" if _DEVICE_NAMES.match(name) or name.startswith("-") else name

@@ -1,0 +1,70 @@
+"""Takes a request from any listener to its commit."""
+
+import re
+import time
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from uuid_utils.compat import uuid7
+
+from gateway.adapter import Adapter
+from gateway.core import Core
+from gateway.core.entries import Order
+from gateway.errors import NotFound
+from gateway.intake.budget import Budget, RateLimiter
+from gateway.intake.committer import Committer
+from gateway.intake.prepare import Arrival, prepare
+from gateway.intake.traffic import Traffic
+from gateway.logs import log
+from gateway.model import Receipt, Request
+
+HIDDEN = "(hidden)"
+_CREDENTIAL = re.compile(r"auth|cookie|signature|token|secret|password|hmac|jwt|lease|(?<!idempotency-)key")
+
+
+def hide_credentials(request: Request) -> Request:
+    headers = {name: HIDDEN if _CREDENTIAL.search(name) else value for name, value in request.headers.items()}
+    return replace(request, headers=headers)
+
+
+class Intake:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._committer = Committer(core)
+        self._rates = RateLimiter()
+        self.budget = Budget(core.config.limits)
+        self.traffic = Traffic()
+
+    def source(self, name: str) -> Adapter[Any]:
+        adapter = self._core.config.adapters.get(name)
+        if not adapter or not adapter.takes_http:
+            raise NotFound("there is no source of this name: check the URL against [sources] in the config")
+        return adapter
+
+    async def verify_and_accept(self, adapter: Adapter[Any], request: Request) -> Receipt:
+        adapter.verify(request, time.time())
+        (receipt,) = await self.accept([(adapter, request)])
+        return receipt
+
+    async def accept(
+        self,
+        requests: list[tuple[Adapter[Any], Request]],
+        *,
+        order: Order | None = None,
+        replay_of: UUID | None = None,
+    ) -> list[Receipt]:
+        """Commits authenticated requests in one transaction, and only then returns."""
+        config = self._core.config
+        entries = []
+        for adapter, request in requests:
+            if not replay_of and (rate := adapter.config.rate_limit or config.limits.rate_limit):
+                self._rates.take(adapter.name, *rate)
+            entries.append(
+                prepare(Arrival(uuid7(), adapter, hide_credentials(request), config.rules, replay_of, order))
+            )
+        receipts = await self._committer.commit(entries)
+        for entry, receipt in zip(entries, receipts, strict=True):
+            tasks = [str(task_id) for task_id in receipt.task_ids[:5]]
+            log.info("delivery", id=str(entry.id), source=entry.source_name, outcome=receipt.outcome, tasks=tasks)
+        return receipts

@@ -1,0 +1,45 @@
+"""Reads the DATA of a mail in bulk. aiosmtpd's own reader goes line by line, and refuses long lines for good."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from gateway.errors import TaskgateError, TooLarge
+from gateway.intake import Hold
+
+CRLF = b"\r\n"
+END = b"\r\n.\r\n"
+
+
+async def read_data(reader: asyncio.StreamReader, limit: int, hold: Hold) -> bytes:
+    """Always reads to the end, as the protocol demands, but keeps nothing of a mail that it is going to refuse."""
+    mail = bytearray()
+    refusal: TaskgateError | None = None
+    async for piece in _unstuffed(reader):
+        if refusal:
+            continue
+        try:
+            if len(mail) + len(piece) > limit + len(CRLF):
+                raise TooLarge(f"the mail is larger than {limit} bytes")
+            hold.add(len(piece))
+            mail += piece
+        except TaskgateError as error:
+            refusal = error
+            mail.clear()
+            hold.release()
+    if refusal:
+        raise refusal
+    del mail[-len(CRLF) :]  # what followed the closing dot
+    return bytes(mail)
+
+
+async def _unstuffed(reader: asyncio.StreamReader) -> AsyncIterator[bytes]:
+    """The stream through its closing line, without any line's leading dot. Pipelined commands stay unread."""
+    tail = CRLF  # DATA begins at the start of a line
+    while not tail.endswith(END):
+        try:
+            piece = await reader.readuntil(b".\r\n")
+        except asyncio.LimitOverrunError as overrun:
+            piece = await reader.readexactly(overrun.consumed)
+        before = tail[-2:]
+        yield (before + piece).replace(b"\r\n.", CRLF)[len(before) :]
+        tail = (tail + piece[-len(END) :])[-len(END) :]

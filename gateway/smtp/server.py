@@ -1,0 +1,26 @@
+"""Accepts SMTP connections on the gateway's own loop."""
+
+import asyncio
+import socket
+
+from gateway.core import Core
+from gateway.intake import Intake
+from gateway.smtp.session import Session
+
+
+class SmtpServer:
+    def __init__(self, core: Core, intake: Intake) -> None:
+        self._core = core
+        self._intake = intake
+        self._sessions: set[Session] = set()
+
+    async def start(self, listener: socket.socket) -> None:
+        self._server = await asyncio.get_running_loop().create_server(self._session, sock=listener, backlog=1024)
+
+    def _session(self) -> asyncio.BaseProtocol:
+        return Session(self._core.config, self._intake, self._sessions)
+
+    def close(self) -> None:
+        self._server.close()
+        for session in list(self._sessions):
+            session.hang_up("421 4.3.2 the gateway is shutting down; try again shortly")

@@ -1,0 +1,59 @@
+import json
+import socket
+import stat
+
+from tests.support.command import ANY_PORTS, serving, taskgate
+from tests.support.gateway import ADMIN_KEY, letter
+
+
+async def test_with_no_config_every_source_makes_a_task(folder):
+    async with serving(folder) as server:
+        for source in ("email", "github", "slack", "webhook", "delegation"):
+            assert (await taskgate(folder, "send", source)).status == 0
+        listed = json.loads((await taskgate(folder, "tasks", "--json")).out)["items"]
+        second = await taskgate(folder, "serve", *ANY_PORTS)
+    assert [task["source"] for task in listed] == ["delegation", "manual", "webhook", "slack", "github", "email"]
+    assert (second.status, "another `taskgate serve`" in second.err) == (1, True)
+    assert server.returncode == 0
+    assert b"send github" in await server.stdout.read()
+    for secret in [folder / "data/admin.key", *folder.glob("data/*.secret")]:
+        assert stat.S_IMODE(secret.stat().st_mode) == 0o600
+        assert secret.read_text().strip() not in (folder / "log").read_text()
+
+
+async def test_a_port_in_use_names_the_port_and_the_flag(folder, db):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        ended = await taskgate(folder, "serve", *ANY_PORTS, "--smtp", address, "--database-url", db.url)
+    assert ended.status == 1
+    assert address in ended.err
+    assert "--smtp" in ended.err
+
+
+async def test_a_bad_config_exits_with_2(folder):
+    (folder / "taskgate.toml").write_text("[smtp]\nport = 25")
+    ended = await taskgate(folder, "serve")
+    assert (ended.status, ended.err) == (2, "taskgate: taskgate.toml: smtp.port: unknown key\n")
+
+
+async def test_flag_beats_variable_beats_file_and_no_password_is_shown(folder, db):
+    (folder / "taskgate.toml").write_text('[database]\nurl = "postgresql://a:hunter2@127.0.0.1:1/x"')
+    from_file = await taskgate(folder, "migrate")
+    assert (from_file.status, "hunter2" in from_file.err) == (1, False)
+    assert (await taskgate(folder, "migrate", TASKGATE_DATABASE_URL=db.url)).status == 0
+    assert (await taskgate(folder, "migrate", "--database-url", db.url, TASKGATE_DATABASE_URL="nonsense")).status == 0
+
+
+async def test_init_check_and_preview(folder):
+    (folder / "mail.eml").write_bytes(letter(Subject="An OUTAGE"))
+    assert [(await taskgate(folder, command)).status for command in ("init", "check", "init")] == [0, 0, 1]
+    shown = json.loads((await taskgate(folder, "preview", "helpdesk", "mail.eml")).out)
+    assert (shown["outcome"], shown["subject"], shown["priority"]) == ("created", "An OUTAGE", "urgent")
+
+
+async def test_outside_text_cannot_drive_the_terminal(folder, gateway):
+    receipt = await gateway.deliver("hook", {"subject": "[red]a\x1b[2Jb", "body": "\x1b]0;title\x07"})
+    for command in (["tasks"], ["tasks", "show", *receipt["task_ids"]], ["deliveries"]):
+        out = (await taskgate(folder, *command, TASKGATE_URL=gateway.url, TASKGATE_KEY=ADMIN_KEY)).out
+        assert "[red]a[2Jb" in out
+        assert "\x1b" not in out

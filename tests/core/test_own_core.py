@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from gateway.errors import ConfigError
+from gateway.model import Task
+from tests.support.gateway import letter
+
+APP = """
+    CREATE SCHEMA app;
+    CREATE TABLE app.items (n serial, item jsonb CHECK (item->'task'->>'subject' <> 'refuse'), file bytea);
+    CREATE FUNCTION app.ingest(item jsonb) RETURNS void LANGUAGE sql AS $$
+        INSERT INTO app.items (item, file) VALUES
+        (item, (SELECT content FROM taskgate.attachments_v1 WHERE task_id = (item->'task'->>'id')::uuid))
+    $$
+"""
+USE_IT = '[core]\nfunction = "app.ingest"'
+
+
+async def test_the_function_gets_each_task_and_outside_update_once(start, db):
+    await db.execute(APP)
+    gateway = await start(USE_IT)
+    first = letter("First.", files=[("a.txt", b"hi")], Message_ID="<1@example.org>")
+    for mail in (first, first, letter("Second.", In_Reply_To="<1@example.org>")):
+        await gateway.mail(mail)
+    rows = await db.fetch("SELECT item, file FROM app.items ORDER BY n")
+    task, update = (json.loads(row["item"]) for row in rows)
+    assert (task["version"], task["type"], task["update"], rows[0]["file"]) == (1, "task", None, b"hi")
+    assert set(task["task"]) == set(Task.model_fields)
+    assert (update["type"], update["update"]["body"], update["task"]["id"]) == (
+        "update",
+        "Second.\n",
+        task["task"]["id"],
+    )
+
+
+async def test_if_it_raises_nothing_is_committed(start, db):
+    await db.execute(APP)
+    gateway = await start(USE_IT)
+    assert await gateway.send_mail(letter(Subject="refuse")) == 451
+    assert (await db.count("tasks"), await db.count("deliveries")) == (0, 0)
+
+
+async def test_a_missing_function_is_named_at_start(start):
+    with pytest.raises(ConfigError, match=r"core\.function: .* app\.ingest\(jsonb\)"):
+        await start(USE_IT)

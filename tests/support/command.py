@@ -1,0 +1,50 @@
+"""The installed `taskgate` command, run as a user runs it."""
+
+import asyncio
+import os
+import re
+import sys
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+TASKGATE = str(Path(sys.executable).with_name("taskgate"))
+ANY_PORTS = ("--http", "127.0.0.1:0", "--smtp", "127.0.0.1:0")
+
+
+@dataclass
+class Ended:
+    status: int
+    out: str
+    err: str
+
+
+async def spawn(folder, *arguments, stderr=asyncio.subprocess.PIPE, **variables):
+    env = {name: value for name, value in os.environ.items() if not name.startswith("TASKGATE_")}
+    env |= {"TASKGATE_DATA_DIR": str(folder / "data"), **variables}
+    return await asyncio.create_subprocess_exec(
+        TASKGATE, *map(str, arguments), cwd=folder, env=env, stdout=asyncio.subprocess.PIPE, stderr=stderr
+    )
+
+
+async def taskgate(folder, *arguments, **variables):
+    process = await spawn(folder, *arguments, **variables)
+    out, err = await process.communicate()
+    assert b"Traceback" not in err, err.decode()
+    return Ended(process.returncode, out.decode(), err.decode())
+
+
+@asynccontextmanager
+async def serving(folder, *arguments, **variables):
+    """A `taskgate serve` process that is ready, with its `url`. Its log is `folder / "log"`."""
+    with (folder / "log").open("ab") as log:
+        process = await spawn(folder, "serve", *ANY_PORTS, *arguments, stderr=log, **variables)
+    try:
+        ready = re.search(r"HTTP on (\S+),", (await process.stdout.readline()).decode())
+        assert ready, (folder / "log").read_text()
+        process.url = f"http://{ready[1]}"
+        yield process
+    finally:
+        if process.returncode is None:
+            process.terminate()
+        await process.wait()

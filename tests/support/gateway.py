@@ -1,0 +1,151 @@
+"""A gateway on real sockets, and the calls that tests make to it."""
+
+import asyncio
+import json
+import smtplib
+import time
+import uuid
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from email.message import EmailMessage
+
+import aiohttp
+
+from gateway.app import run_gateway
+from gateway.config import parse_config
+from tests.support.waiting import until
+
+ADMIN_KEY = "test-admin-key-0123456789"
+SECRET = "whsec_dGVzdC1zaWduaW5nLWtleS0wMTIzNDU2Nzg5"
+CONFIG = f"""
+[workers.support]
+[workers.research]
+flow = "external"
+[sources.helpdesk]
+type = "email"
+addresses = ["help@example.com"]
+worker = "support"
+[sources.repo]
+type = "github"
+secret = "{SECRET}"
+worker = "support"
+[sources.chat]
+type = "slack"
+secret = "{SECRET}"
+channels = ["*"]
+worker = "support"
+[sources.hook]
+type = "webhook"
+secret = "{SECRET}"
+worker = "support"
+"""
+
+
+def letter(body="Please have a look.", files=(), **headers):
+    """A mail's bytes. Header names use _ for -."""
+    mail = EmailMessage()
+    usual = {"From": "Ana <ana@example.org>", "To": "help@example.com", "Subject": "A question"}
+    for name, value in (usual | {"Message_ID": f"<{uuid.uuid4()}@example.org>"} | headers).items():
+        mail[name.replace("_", "-")] = value
+    mail.set_content(body)
+    for filename, content in files:
+        mail.add_attachment(content, "application", "octet-stream", filename=filename)
+    return mail.as_bytes(policy=mail.policy.clone(linesep="\r\n"))
+
+
+@dataclass
+class Answer:
+    status: int
+    headers: dict
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body) if self.body else None
+
+
+@asynccontextmanager
+async def running(config, url):
+    for section in ("http", "smtp"):
+        config.setdefault(section, {}).setdefault("listen", "127.0.0.1:0")
+    async with aiohttp.ClientSession() as session, AsyncExitStack() as stack:
+        gateway = await stack.enter_async_context(run_gateway(parse_config(config), url, ADMIN_KEY))
+        yield Node(gateway, session, stack.aclose)
+
+
+class Node:
+    def __init__(self, gateway, session, stop):
+        self.url, self.smtp = f"http://{gateway.http}", gateway.smtp
+        self.core, self.intake = gateway.services.core, gateway.services.intake
+        self.session, self.stop = session, stop
+
+    async def request(self, method, path, body=None, headers=None, **query):
+        async with self.session.request(method, self.url + path, data=body, headers=headers, params=query) as response:
+            return Answer(response.status, response.headers, await response.read())
+
+    async def call(self, method, path, data=None, *, key=ADMIN_KEY, expect=200, headers=None, **query):
+        body = None if data is None else json.dumps(data)
+        answer = await self.request(method, path, body, {"Authorization": f"Bearer {key}", **(headers or {})}, **query)
+        assert answer.status == expect, answer.body
+        return answer.json if "json" in answer.headers.get("Content-Type", "") else answer.body
+
+    async def get(self, path, **query):
+        return await self.call("GET", path, **query)
+
+    async def create(self, subject="A task", **fields):
+        return await self.call("POST", "/v1/tasks", {"subject": subject, **fields}, expect=201)
+
+    async def task(self, task_id):
+        return await self.get(f"/v1/tasks/{task_id}")
+
+    async def tasks(self, **filters):
+        return (await self.get("/v1/tasks", limit=500, **filters))["items"]
+
+    async def updates(self, task_id, kind=None):
+        updates = (await self.get(f"/v1/tasks/{task_id}/updates", limit=500))["items"]
+        return [update for update in updates if kind in (None, update["kind"])]
+
+    async def reaches(self, task_id, status):
+        await until(lambda: self._has_status(task_id, status))
+        return await self.task(task_id)
+
+    async def _has_status(self, task_id, status):
+        return (await self.task(task_id))["status"] == status
+
+    async def created(self, receipt):
+        assert receipt["outcome"] == "created", receipt
+        return await self.task(receipt["task_ids"][0])
+
+    def signed(self, source, payload=None, **headers):
+        """A body and headers as the source's sender would make them. Header names use _ for -."""
+        content = payload if payload is None or isinstance(payload, bytes) else json.dumps(payload).encode()
+        request = self.core.config.adapters[source].sample(content, time.time())
+        return request.body, request.headers | {name.replace("_", "-"): value for name, value in headers.items()}
+
+    async def post(self, source, request):
+        return await self.request("POST", f"/in/{source}", *request)
+
+    async def deliver(self, source, payload=None, **headers):
+        answer = await self.post(source, self.signed(source, payload, **headers))
+        assert answer.status == 200, answer.body
+        return answer.json
+
+    async def send_mail(self, raw, to=("help@example.com",), sender="ana@example.org"):
+        """The code that ended the SMTP transaction."""
+
+        def send():
+            with smtplib.SMTP(*self.smtp, local_hostname="localhost", timeout=60) as client:
+                try:
+                    client.sendmail(sender, list(to), raw)
+                except smtplib.SMTPRecipientsRefused as refusal:
+                    return next(iter(refusal.recipients.values()))[0]
+                except smtplib.SMTPResponseException as refusal:
+                    return refusal.smtp_code
+            return 250
+
+        return await asyncio.to_thread(send)
+
+    async def mail(self, raw, **envelope):
+        """Sends a mail, and returns its delivery."""
+        assert await self.send_mail(raw, **envelope) == 250
+        return (await self.get("/v1/deliveries", limit=1))["items"][0]
