@@ -3,16 +3,17 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Priority = Literal["low", "normal", "high", "urgent"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 Kind = Literal["message", "change", "close"]
 Outcome = Literal["created", "updated", "duplicate", "ignored", "failed"]
 Phase = Literal["queued", "processing", "finalizing", "completed", "failed", "cancelled", "timed_out"]
+Filled = Annotated[str, Field(pattern=r"\S")]
 Role = Literal["admin", "reviewer", "submitter", "worker"]
 
 
@@ -161,6 +162,30 @@ class Caller:
     @property
     def author(self) -> "Author":
         return Author(id=f"key:{self.id}", name=self.name, trusted=self.decides)
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class NewAttachment(Body):
+    filename: str | None = None
+    content_type: str | None = None
+    content_base64: str | None = None
+    url: str | None = None
+
+
+class NewTask(Body):
+    subject: Filled
+    body: str | None = None
+    external_id: str | None = None
+    priority: str | None = Field(None, description="low, normal, high or urgent; anything else is normal")
+    worker: str | None = None
+    labels: list[str] | None = None
+    url: str | None = None
+    metadata: dict[str, Any] | None = None
+    attachments: list[NewAttachment] | None = None
+    timeout_seconds: Annotated[float, Field(gt=0, le=10 * 365 * 86400)] | None = None
 
 
 # What is stored and served.

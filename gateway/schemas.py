@@ -1,14 +1,13 @@
 """The API's queries, bodies and answers, shared by its handlers, its document and its client."""
 
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 from uuid import UUID
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from gateway.model import Model, Outcome, Priority, Status
 
 ItemT = TypeVar("ItemT")
-Filled = Annotated[str, StringConstraints(pattern=r"\S")]
 Seq = Annotated[int, Field(ge=0, lt=2**31)]
 Uppercase = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
 
@@ -52,27 +51,3 @@ class DeliveryQuery(Query):
     source_name: str | None = None
     outcome: Outcome | None = None
     q: str | None = None
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-
-class NewAttachment(Body):
-    filename: str | None = None
-    content_type: str | None = None
-    content_base64: str | None = None
-    url: str | None = None
-
-
-class NewTask(Body):
-    subject: Filled
-    body: str | None = None
-    external_id: str | None = None
-    priority: str | None = Field(None, description="low, normal, high or urgent; anything else is normal")
-    worker: str | None = None
-    labels: list[str] | None = None
-    url: str | None = None
-    metadata: dict[str, Any] | None = None
-    attachments: list[NewAttachment] | None = None
-    timeout_seconds: Annotated[float, Field(gt=0, le=10 * 365 * 86400)] | None = None

@@ -1,14 +1,16 @@
 """Tasks made through the API: subtasks (`delegation`) and tasks of their own (`manual`).
 
-The API has checked the key and the body's shape by now. Leases, limits and the tree belong to the core.
+The API has checked the key by now. Leases, limits and the tree belong to the core.
 """
 
 import json
 import uuid
 
+from pydantic import ValidationError
+
 from adapters.webhook.attachments import read_attachments
 from gateway.adapter import Adapter, Malformed, Normalized, SourceConfig, Unauthorized, parse_json
-from gateway.model import Inbound, Request, Sender, parse_priority
+from gateway.model import Inbound, NewTask, Request, Sender, parse_priority
 
 
 class DelegationAdapter(Adapter[SourceConfig]):
@@ -19,29 +21,27 @@ class DelegationAdapter(Adapter[SourceConfig]):
         raise Unauthorized("these tasks come only through the API, with a key")
 
     def normalize(self, request: Request) -> Normalized:
-        fields = parse_json(request.body)
-        if not isinstance(fields, dict) or "subject" not in fields:
-            raise Malformed("the body must be a JSON object with a subject")
+        payload = parse_json(request.body)
+        try:
+            task = NewTask.model_validate(payload)
+        except ValidationError as error:
+            raise Malformed(f"the body is not a task: {error.errors()[0]['loc']} is missing or wrong") from None
         # The API names the scope: the parent for a subtask, and the API key otherwise.
         scope = request.headers.get("taskgate-scope", "")
         key = request.headers.get("idempotency-key", "").strip().strip('"')
-        text = {
-            name: None if fields.get(name) is None else str(fields[name]) for name in ("body", "external_id", "url")
-        }
-        stated = fields.get("priority")
         return [
             Inbound(
-                subject=str(fields["subject"]),
-                body=text["body"] or "",
+                subject=task.subject,
+                body=task.body or "",
                 author=Sender(self.name),
-                external_id=text["external_id"],
-                priority=None if stated is None else parse_priority(stated) or "normal",
-                url=text["url"],
-                labels=[str(label) for label in fields.get("labels") or []],
-                metadata=fields.get("metadata") or {},
-                files=read_attachments(fields.get("attachments") or []),
+                external_id=task.external_id,
+                priority=None if task.priority is None else parse_priority(task.priority) or "normal",
+                url=task.url,
+                labels=task.labels,
+                metadata=task.metadata or {},
+                files=read_attachments(payload.get("attachments") or []),
                 dedupe_key=f"{scope} {key}" if key else None,
-                payload=fields,
+                payload=payload,
             )
         ]
 

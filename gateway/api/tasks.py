@@ -12,8 +12,8 @@ from gateway.api.http import download
 from gateway.core import attachments, tasks
 from gateway.core.entries import Order
 from gateway.errors import Invalid, Malformed
-from gateway.model import Task, Update
-from gateway.schemas import NewTask, Page, TaskQuery, UpdateQuery
+from gateway.model import NewTask, Task, Update
+from gateway.schemas import Page, TaskQuery, UpdateQuery
 
 
 async def create_task(call: Call, body: NewTask) -> Task:

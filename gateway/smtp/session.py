@@ -66,7 +66,7 @@ class Session(smtp.SMTP):
                 receipts = await self._intake.accept(self._requests(mail))
                 await self.push(f"250 2.0.0 committed as {receipts[0].delivery_id}")
         finally:
-            self._set_post_data_state()
+            self.envelope = smtp.Envelope()
 
     def _requests(self, mail: bytes) -> list[tuple[Adapter[Any], Request]]:
         """One for each source that the mail is for, with that source's recipients."""

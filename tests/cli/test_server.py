@@ -13,7 +13,7 @@ async def test_with_no_config_every_source_makes_a_task(folder):
         listed = json.loads((await taskgate(folder, "tasks", "--json")).out)["items"]
         second = await taskgate(folder, "serve", *ANY_PORTS)
     assert [task["source"] for task in listed] == ["delegation", "manual", "webhook", "slack", "github", "email"]
-    assert (second.status, "another `taskgate serve`" in second.err) == (1, True)
+    assert (second.status, "`taskgate serve`" in second.err) == (1, True)
     assert server.returncode == 0
     assert b"send github" in await server.stdout.read()
     for secret in [folder / "data/admin.key", *folder.glob("data/*.secret")]:

@@ -36,7 +36,8 @@ class Database:
             yield
 
     async def until_blocked(self, sessions=1):
-        query = "SELECT count(*) >= $1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+        query = """SELECT count(*) >= $1 FROM pg_stat_activity
+                   WHERE datname = current_database() AND wait_event_type = 'Lock'"""
         await until(lambda: self.value(query, sessions))
 
 
