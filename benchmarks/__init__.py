@@ -1,0 +1,1 @@
+"""Benchmarks. Each module here is one, with a `run(options)`; `support` holds what they share."""
