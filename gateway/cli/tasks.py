@@ -57,7 +57,7 @@ def show(task_id: UUID, as_json: options.AsJson = False) -> None:
         status=task.status,
         worker=task.worker,
         priority=task.priority,
-        source=f"{task.source_name} ({task.source})",
+        source=task.source_name,
         author=_who(task.author),
         external_id=task.external_id,
         url=task.url,
@@ -78,7 +78,7 @@ def _title(task: Task) -> str:
 
 
 def _who(author: Author) -> str:
-    name = author.name if author.name == author.id else f"{author.name} <{author.id}>"
+    name = author.name if author.name.lower() == author.id.removeprefix("key:") else f"{author.name} <{author.id}>"
     return name + ("" if author.trusted else ", untrusted")
 
 
