@@ -53,6 +53,7 @@ async def run_gateway(config: Config, url: str, admin_key: str) -> AsyncIterator
         await migrate(core)
         await check_function(core)
         intake = Intake(core)
+        stack.callback(intake.parsers.close)
         services = Services(core, intake, admin_key)
 
         runner = web.AppRunner(create_app(services), access_log=None, shutdown_timeout=1)

@@ -38,10 +38,6 @@ def _read_secret(value: Any, info: ValidationInfo) -> Any:
     return value
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
 def _read_rate(value: Any) -> Any:
     if isinstance(value, tuple):
         return value
@@ -52,9 +48,10 @@ def _read_rate(value: Any) -> Any:
 
 
 Lowercase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Secret = Annotated[SecretStr, BeforeValidator(_read_secret)]
-Secrets = Annotated[list[Secret], BeforeValidator(_as_list)]  # several, for rotation
-Strings = Annotated[list[str], BeforeValidator(_as_list)]
+Secrets = Annotated[list[Secret], OneOrMore]  # several, for rotation
+Strings = Annotated[list[str], OneOrMore]
 ConfigPath = Annotated[Path, AfterValidator(beside_config)]
 Rate = Annotated[tuple[int, int], BeforeValidator(_read_rate, json_schema_input_type=int | str)]  # count, seconds
 

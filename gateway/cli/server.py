@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import resource
 import shlex
 import shutil
 import signal
@@ -27,6 +28,8 @@ def serve(
     install = Install(config, data_dir)
     settings = install.config(database_url, http, smtp)
     configure_logs(settings.log.level, settings.log.format)
+    with suppress(ValueError, OSError):  # the usual soft limit of 1,024 files is below our cap on connections
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     with suppress(asyncio.CancelledError):
         asyncio.run(_serve(install, settings))
 

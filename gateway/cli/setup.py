@@ -14,6 +14,7 @@ from gateway.config import Config, load_config
 from gateway.core import Core
 from gateway.core import migrate as schema
 from gateway.errors import TaskgateError
+from gateway.smtp.access import tls_context
 
 File = Annotated[Path | None, Argument(metavar="[FILE]", help=f"By default {CONFIG_NAME}.")]
 
@@ -36,6 +37,7 @@ def check(file: File = None, config: options.ConfigFile = None) -> None:
     """Validate a config."""
     path = file or config or Path(CONFIG_NAME)
     loaded = load_config(path)
+    tls_context(loaded.smtp)
     print(f"{path} is valid.")
     for name, adapter in loaded.outside_sources.items():
         print(f"  {name} ({adapter.config.type}) -> {adapter.config.worker or 'no worker, unless a rule names one'}")

@@ -49,7 +49,7 @@ def load_config(path: Path) -> Config:
 
 def parse_config(data: dict[str, Any], folder: Path = Path()) -> Config:
     sections = _validate(Sections, data, folder)
-    site = Site(sections.smtp.hostname or socket.gethostname())
+    site = Site(sections.smtp.hostname or socket.gethostname(), sections.smtp.authserv_id)
     adapters = {name: _build_source(name, table, site, folder) for name, table in sections.sources.items()}
     adapters |= {name: adapter_types()["delegation"](name, SourceConfig(type=name), site) for name in API_SOURCES}
     config = Config.model_construct(**dict(sections), site=site, adapters=adapters)

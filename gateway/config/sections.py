@@ -1,11 +1,21 @@
 """The sections of the config file, apart from the sources, which their adapters describe."""
 
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, ByteSize, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    ByteSize,
+    Field,
+    NonNegativeInt,
+    PlainValidator,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
-from gateway.adapter import Expression, Lowercase, Secret, Settings
-from gateway.adapter.settings import ConfigPath, Rate
+from gateway.adapter import Expression, Lowercase, Secret, Secrets, Settings
+from gateway.adapter.settings import ConfigPath, OneOrMore, Rate
 from gateway.model import Priority
 
 MIB = 1024 * 1024
@@ -28,6 +38,10 @@ class Address(NamedTuple):
         return cls(host.strip("[]") or "127.0.0.1", int(port))
 
 
+Network = Annotated[
+    IPv4Network | IPv6Network, PlainValidator(lambda text: ip_network(str(text).strip(), strict=False), str)
+]
+Networks = Annotated[list[Network], OneOrMore]
 Listen = Annotated[Address, BeforeValidator(Address.parse, json_schema_input_type=str)]
 
 
@@ -55,6 +69,22 @@ class Http(Settings):
 class Smtp(Settings):
     listen: Listen = Address("127.0.0.1", 2525)
     hostname: Annotated[str, Field(pattern=r"^[\w.-]+$")] | None = None
+    tls_cert: ConfigPath | None = None
+    tls_key: ConfigPath | None = None
+    require_tls: bool = False
+    allow_from: Networks | None = None  # others must AUTH; None lets everyone send
+    users: dict[str, Secrets] = {}
+    proxy_from: Networks = []
+    authserv_id: str | None = None
+    max_connections: PositiveInt = 2000
+    timeout_seconds: PositiveFloat = 300  # of silence, as RFC 5321 asks
+
+    @model_validator(mode="after")
+    def _has_a_certificate_if_needed(self) -> Self:
+        for key in ("tls_key", "require_tls", "users"):
+            if getattr(self, key) and not self.tls_cert:
+                raise ValueError(f"{key} needs tls_cert")
+        return self
 
 
 class Database(Settings):

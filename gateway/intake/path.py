@@ -14,7 +14,8 @@ from gateway.core.entries import Order
 from gateway.errors import NotFound
 from gateway.intake.budget import Budget, RateLimiter
 from gateway.intake.committer import Committer
-from gateway.intake.prepare import Arrival, prepare
+from gateway.intake.parsers import Parsers
+from gateway.intake.prepare import Arrival
 from gateway.intake.traffic import Traffic
 from gateway.logs import log
 from gateway.model import Receipt, Request
@@ -34,6 +35,7 @@ class Intake:
         self._committer = Committer(core)
         self._rates = RateLimiter()
         self.budget = Budget(core.config.limits)
+        self.parsers = Parsers()
         self.traffic = Traffic()
 
     def source(self, name: str) -> Adapter[Any]:
@@ -60,9 +62,8 @@ class Intake:
         for adapter, request in requests:
             if not replay_of and (rate := adapter.config.rate_limit or config.limits.rate_limit):
                 self._rates.take(adapter.name, *rate)
-            entries.append(
-                prepare(Arrival(uuid7(), adapter, hide_credentials(request), config.rules, replay_of, order))
-            )
+            arrival = Arrival(uuid7(), adapter, hide_credentials(request), config.rules, replay_of, order)
+            entries.append(await self.parsers.prepare(arrival, config))
         receipts = await self._committer.commit(entries)
         for entry, receipt in zip(entries, receipts, strict=True):
             tasks = [str(task_id) for task_id in receipt.task_ids[:5]]

@@ -2,10 +2,18 @@
 
 import asyncio
 import socket
+from typing import Any
 
 from gateway.core import Core
 from gateway.intake import Intake
+from gateway.smtp.access import tls_context
 from gateway.smtp.session import Session
+
+
+class _Busy(asyncio.Protocol):
+    def connection_made(self, transport: Any) -> None:
+        transport.write(b"421 4.3.2 too many connections; try again later\r\n")
+        transport.close()
 
 
 class SmtpServer:
@@ -13,12 +21,15 @@ class SmtpServer:
         self._core = core
         self._intake = intake
         self._sessions: set[Session] = set()
+        self.tls = tls_context(core.config.smtp)
 
     async def start(self, listener: socket.socket) -> None:
         self._server = await asyncio.get_running_loop().create_server(self._session, sock=listener, backlog=1024)
 
     def _session(self) -> asyncio.BaseProtocol:
-        return Session(self._core.config, self._intake, self._sessions)
+        if len(self._sessions) >= self._core.config.smtp.max_connections:
+            return _Busy()
+        return Session(self._core.config, self._intake, self.tls, self._sessions)
 
     def close(self) -> None:
         self._server.close()
