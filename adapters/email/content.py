@@ -1,54 +1,174 @@
 """Sorts a mail's parts into its text and its files."""
 
+import hashlib
 import mimetypes
+import re
 from collections.abc import Iterator
+from itertools import groupby
 
-from html_to_markdown import ConversionOptions, convert
-
-from adapters.email import headers
+from adapters.email import headers, mime
+from adapters.email.html import to_markdown
 from adapters.email.mime import Part
-from gateway.adapter import decode_text
+from adapters.email.transfer import decode_base64, wire_bytes
+from adapters.email.wrappers import inner_parts, is_encrypted, is_tnef
+from gateway.adapter import decode_text, one_line
 from gateway.model import File
 
-_HTML_OPTIONS = ConversionOptions(extract_metadata=False)
+ENCRYPTED = "This mail is encrypted, and Taskgate cannot read it. The encrypted content is attached."
+_ENCRYPTED_INLINE = "This mail is encrypted, and Taskgate cannot read it."
+_MAX_STUB_LENGTH = 600
+_HEADER_BYTES = 32 * 1024
+_TEXT_TYPES = ("text/plain", "text/html", "text/enriched", "text/markdown")
+_OTHER_RENDERINGS = ("text/x-amp-html", "text/watch-html")
+_MAIL_TYPES = ("message/rfc822", "message/global")
+_DEFAULT_NAMES = {
+    "text/calendar": "invite.ics",
+    "text/rfc822-headers": "headers.txt",
+    "message/delivery-status": "delivery-status.txt",
+    "application/pgp-encrypted": "version.txt",
+}
+_META_CHARSET = re.compile(rb"<meta[^<>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
+_DATA_IMAGE = re.compile(r"data:(image/[\w.+-]{1,40});base64,([A-Za-z0-9+/=\r\n]+)")
+_STUB_WORDS = re.compile(r"(?i)\b(?:html|browser|plain.text|mime|e?-?mail (?:client|reader|program))\b")
 
 
 def read_body(part: Part) -> str:
-    if not part.children:
-        return _text(part) if _is_text(part) else ""
-    if part.declared_type == "multipart/alternative":
-        plain_first = sorted(part.children, key=lambda child: child.declared_type != "text/plain")
-        return next((text for text in map(read_body, plain_first) if text.strip()), "")
-    return "\n\n".join(text for text in map(read_body, part.children) if text.strip())
+    names = {
+        content_id: _name(leaf)
+        for leaf in _leaves(part)
+        if (content_id := leaf.get("content-id", "").strip("<> \t\r\n"))
+    }
+    return _body(part, names)
 
 
 def read_files(mail: Part) -> list[File]:
-    return [_file(part) for part in _leaves(mail) if not _is_text(part)]
+    files: list[File] = []
+    for part in _leaves(mail):
+        if not _is_text(part) and part.declared_type not in _OTHER_RENDERINGS:
+            files.append(File(_name(part), part.declared_type, part.content))
+        elif part.declared_type == "text/html" and b"data:image/" in part.content:
+            files.extend(_data_images(_decode(part)).values())
+    return files
 
 
 def _leaves(part: Part) -> Iterator[Part]:
-    if not part.is_multipart():
+    children = inner_parts(part)
+    if not children:
         yield part
-    for child in part.children:
+    for child in children:
         yield from _leaves(child)
 
 
 def _is_text(part: Part) -> bool:
     if part.get_content_disposition() == "attachment" or headers.filename(part):
         return False
-    # A multipart whose boundary never appears has only text, and so has a type that lacks its semicolon.
-    return part.declared_type.startswith(("text/plain", "text/html", "multipart/"))
+    # A multipart whose boundary never appears has only text.
+    return part.declared_type.startswith((*_TEXT_TYPES, "multipart/"))
 
 
-def _text(part: Part) -> str:
-    text = decode_text(part.content, part.get_content_charset())
-    if part.declared_type.startswith("text/html"):
-        return convert(text.encode(errors="replace").decode(), _HTML_OPTIONS).content or ""
+def _body(part: Part, names: dict[str, str]) -> str:
+    if is_encrypted(part):
+        return ENCRYPTED
+    children = inner_parts(part)
+    if not children:
+        return _text(part, names) if _is_text(part) else ""
+    if part.declared_type == "multipart/alternative":
+        return _best_alternative(children, names)
+    texts = [(child, text) for child in children if (text := _body(child, names)).strip()]
+    said = _gist(texts[0][1]) if len(texts) > 1 else None
+    # Outlook repeats the text inside winmail.dat.
+    kept = [text for n, (child, text) in enumerate(texts) if not (n and is_tnef(child) and _gist(text) == said)]
+    # Some programs put their text where only a notice about MIME belongs.
+    return "\n\n".join(kept) or _preamble(part)
+
+
+def _preamble(part: Part) -> str:
+    text = decode_text(wire_bytes(part.preamble or ""))
+    return "" if re.search(r"(?i)mime|multi-?part", text) else text.strip()
+
+
+def _gist(text: str) -> str:
+    return re.sub(r"\W+", "", re.sub(r"<[^<>\s]*>|\([^()\s]*\)", "", text))
+
+
+def _best_alternative(children: list[Part], names: dict[str, str]) -> str:
+    plain_first = sorted(children, key=lambda child: (child.declared_type != "text/plain", not child.is_multipart()))
+    texts = (text for child in plain_first if (text := _body(child, names)).strip())
+    plain = next(texts, "")
+    if len(plain.strip()) > _MAX_STUB_LENGTH:
+        return plain
+    rich = max(texts, key=len, default="")
+    return rich if rich and _is_stub(plain, rich) else plain
+
+
+def _is_stub(plain: str, rich: str) -> bool:
+    """A stub says far less than the HTML, or speaks of HTML in words that the HTML does not have."""
+    if len(rich.split()) > 2 * len(plain.split()) + 10 or not re.search(r"\w", plain):
+        return True
+    return any(word.lower() not in rich.lower() for word in set(_STUB_WORDS.findall(plain)))
+
+
+def _decode(part: Part) -> str:
+    label = part.charset_label
+    if not label and part.declared_type == "text/html" and (meta := _META_CHARSET.search(part.content[:4096])):
+        label = meta[1].decode()
+    if label in (None, "us-ascii") and b"\x1b$B" in part.content:
+        label = "iso-2022-jp"
+    return decode_text(part.content, label)
+
+
+def _text(part: Part, names: dict[str, str]) -> str:
+    text = _decode(part)
+    if part.declared_type == "text/html":
+        return to_markdown(_DATA_IMAGE.sub(lambda found: f"cid:{_data_name(found)}", text), names)
+    if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
+        return f"{_ENCRYPTED_INLINE}\n\n{text}"
+    options = part.parameters("content-type")
+    if options.get("format", "").lower() == "flowed":
+        return "\n".join(_unflow(text, options.get("delsp", "").lower() == "yes"))
     return text
 
 
-def _file(part: Part) -> File:
-    name, content_type = headers.filename(part), part.declared_type
-    if content_type == "message/rfc822" and not name.lower().endswith(".eml"):
-        name = f"{name or 'message'}.eml"
-    return File(name or f"attachment{mimetypes.guess_extension(content_type) or ''}", content_type, part.content)
+def _unflow(text: str, delete_space: bool) -> Iterator[str]:
+    """RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    for depth, quoted in groupby(lines, lambda line: len(line) - len(line.lstrip(">"))):
+        prefix = ">" * depth + " " if depth else ""
+        pending: list[str] = []
+        for marked in quoted:
+            line = marked[depth:].removeprefix(" ")
+            if pending and line in ("", "-- "):
+                yield prefix + "".join(pending)
+                pending = []
+            if line.endswith(" ") and line != "-- ":
+                pending.append(line[:-1] if delete_space else line)
+            else:
+                yield prefix + "".join(pending) + line if pending or line else prefix.rstrip()
+                pending = []
+        if pending:
+            yield prefix + "".join(pending)
+
+
+def _data_name(found: re.Match[str]) -> str:
+    return f"image-{hashlib.sha256(found[2].encode()).hexdigest()[:8]}{mimetypes.guess_extension(found[1]) or ''}"
+
+
+def _data_images(html: str) -> dict[str, File]:
+    return {
+        (name := _data_name(found)): File(name, found[1], decode_base64(found[2]))
+        for found in _DATA_IMAGE.finditer(html)
+    }
+
+
+def _name(part: Part) -> str:
+    name, content_type = headers.filename(part).strip(), part.declared_type
+    if content_type in _MAIL_TYPES and not name.lower().endswith(".eml"):
+        return f"{name or _subject(part) or 'message'}.eml"
+    stem = "image" if content_type.startswith("image/") else "attachment"
+    return name or _DEFAULT_NAMES.get(content_type) or f"{stem}{mimetypes.guess_extension(content_type) or ''}"
+
+
+def _subject(attached: Part) -> str:
+    """As a file name: a slash in a subject is no folder."""
+    subject = headers.text(mime.parse(attached.content[:_HEADER_BYTES], headers_only=True), "subject")
+    return " ".join(re.sub(r'[\\/:*?"<>|]', " ", one_line(subject, 80)).split()).strip(". ")

@@ -1,18 +1,22 @@
 """Reads a mail's headers as text, addresses, ids and a priority."""
 
+import binascii
 import re
-from email.errors import HeaderParseError
-from email.header import decode_header
 from email.utils import getaddresses
+from itertools import groupby
 
 from adapters.email.mime import Part
+from adapters.email.transfer import decode_base64, wire_bytes
 from gateway.adapter import decode_text
 from gateway.model import Priority, Sender
 
 MAX_REFERENCES = 20
+_MAX_MAILBOX_LENGTH = 2000
 _FOLD = re.compile(r"\r?\n(?=[ \t])")
-_WORD = r"=\?[!->@-~]+\?[bBqQ]\?[ ->@-~]*\?="
-_ENCODED_WORDS = re.compile(rf"{_WORD}(?:[ \t]*{_WORD})*")
+# A label may end in a language, as in utf-8*en.
+_WORD = re.compile(r"=\?([^?*\s]+)(?:\*[\w-]*)?\?([bBqQ])\?([^?]*)\?=")
+_ENCODED_WORDS = re.compile(rf"{_WORD.pattern}(?:[ \t]*{_WORD.pattern})*+")
+_MAILBOX = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*\)|\\.|[^,;])++')
 _ID = re.compile(r"<([^<>]*)>")
 _PRIORITIES: dict[str, dict[str, Priority]] = {
     "x-priority": {"1": "high", "2": "high", "4": "low", "5": "low"},
@@ -21,42 +25,52 @@ _PRIORITIES: dict[str, dict[str, Priority]] = {
 }
 
 
-def _unfold(value: str) -> str:
+def _unfold(value: str, charset: str | None = None) -> str:
+    """Bytes that are not UTF-8 are read in `charset`, since old programs write headers as they write the text."""
     line = _FOLD.sub("", value).strip()
-    return line if line.isascii() else decode_text(line.encode(errors="surrogateescape"))
+    if "\x1b$B" in line:
+        return decode_text(wire_bytes(line), "iso-2022-jp")
+    if line.isascii():
+        return line
+    data = wire_bytes(line)
+    is_utf8 = data.decode(errors="ignore").encode() == data
+    return decode_text(data, None if is_utf8 or charset == "utf-8" else charset)
 
 
-def _decode_words(found: re.Match[str]) -> str:
-    try:
-        pieces = decode_header(found[0])
-    except HeaderParseError:
-        return found[0]
-    # A label may end in a language, as in utf-8*en.
-    return "".join(
-        decode_text(d, (label or "").partition("*")[0]) if isinstance(d, bytes) else d for d, label in pieces
-    )
+def _word_bytes(word: re.Match[str]) -> bytes:
+    return decode_base64(word[3]) if word[2] in "bB" else binascii.a2b_qp(wire_bytes(word[3]), header=True)
+
+
+def _decode_run(run: re.Match[str]) -> str:
+    """Neighbours are joined as bytes, since a character may be split between two."""
+    by_label = groupby(_WORD.finditer(run[0]), lambda word: word[1].lower())
+    return "".join(decode_text(b"".join(map(_word_bytes, words)), label) for label, words in by_label)
+
+
+def _decode_words(value: str) -> str:
+    return _ENCODED_WORDS.sub(_decode_run, value)
 
 
 def text(part: Part, name: str) -> str:
-    return _ENCODED_WORDS.sub(_decode_words, _unfold(part.get(name, "")))
+    return _decode_words(_unfold(part.get(name, ""), part.charset_label))
 
 
 def filename(part: Part) -> str:
-    value = part.get_param("filename", header="content-disposition") or part.get_param("name") or ""
-    if isinstance(value, tuple):
-        label, _, name = value  # RFC 2231, with a character for each byte
-        return decode_text(name.encode("latin-1", "surrogateescape"), label)
-    return _ENCODED_WORDS.sub(_decode_words, _unfold(value))
+    name = part.parameters("content-disposition").get("filename") or part.parameters("content-type").get("name", "")
+    return _decode_words(_unfold(name, part.charset_label))
 
 
 def people(mail: Part, name: str) -> list[Sender]:
     """Names are decoded last, since one may hold a comma or an address."""
-    pairs = getaddresses([_unfold(value) for value in mail.get_all(name, [])])
-    return [
-        Sender(address.lower(), _ENCODED_WORDS.sub(_decode_words, display), verified=False)
-        for display, address in pairs
-        if address
-    ]
+    pairs = [pair for value in mail.get_all(name, []) for pair in _mailboxes(_unfold(value, mail.charset_label))]
+    return [Sender(address.lower(), _decode_words(display), verified=False) for display, address in pairs]
+
+
+def _mailboxes(value: str) -> list[tuple[str, str]]:
+    """One at a time: the standard library is quadratic in a group, and one bad address can spoil its whole list."""
+    pairs = [pair for one in _MAILBOX.findall(value) for pair in getaddresses([one[:_MAX_MAILBOX_LENGTH]]) if pair[1]]
+    # The "Ruiz" of an unquoted `Ruiz, Ana <ana@example.org>` is no address, but cron's lone "root" is.
+    return [pair for pair in pairs if "@" in pair[1]] or pairs
 
 
 def addresses(mail: Part, name: str) -> list[str]:

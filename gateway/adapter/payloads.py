@@ -1,8 +1,10 @@
 """Reads bodies: text, JSON and forms."""
 
+import codecs
 import json
 import math
 import re
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -15,14 +17,39 @@ from gateway.text import storable, storable_json
 JSON_DEPTH = 200
 FORM_FIELDS = 10_000
 _UNSTORABLE_ESCAPE = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
+# Senders who name these mean the superset.
+_SUPERSETS = {
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc-kr": "cp949",
+    "iso-2022-jp": "iso2022_jp_ext",
+    "unicode-1-1-utf-7": "utf-7",
+}
+# Python's codecs include some that are not charsets, such as "hex" and "punycode".
+_CHARSET = re.compile(r"utf|cp\d|iso|euc|gb|big5|shift|hz|johab|koi|mac|tis")
 
 
 def decode_text(data: bytes, label: str | None = None) -> str:
-    """Mail labelled ASCII, or not at all, is often UTF-8; webencodings widens the other labels as browsers do."""
-    known = webencodings.lookup(label or "")
-    labelled = [] if (label or "").lower() in ("", "us-ascii", "ascii") else [known.codec_info.name if known else label]
-    candidates = [str(name) for name in labelled] + ["utf-8"]
-    return UnicodeDammit(data, candidates).unicode_markup or "" if data else ""
+    """Text labelled ASCII, or not at all, is UTF-8 or Western: naming those leaves nothing to be guessed."""
+    if encoding := _encoding(label or ""):
+        return webencodings.decode(data, encoding)[0]
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or "" if data else ""
+
+
+@lru_cache(maxsize=256)
+def _encoding(label: str) -> webencodings.Encoding | None:
+    """Labels mean what they do to a browser; mail also uses a few that browsers refuse, such as UTF-7."""
+    name = label.strip(" \t\"'").lower()
+    if name in ("", "us-ascii", "ascii", "ansi_x3.4-1968") or not name.isascii():
+        return None
+    web = webencodings.lookup(name)
+    if web and web.name not in ("replacement", "x-user-defined", *_SUPERSETS):
+        return web
+    try:
+        codec = codecs.lookup(_SUPERSETS.get(web.name if web else name, name))
+    except (LookupError, ValueError):
+        return None
+    return webencodings.Encoding(name, codec) if _CHARSET.match(codec.name) else None
 
 
 def parse_json(data: bytes) -> Any:
