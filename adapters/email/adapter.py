@@ -1,6 +1,7 @@
 """Says which recipients are a source's, and reads their mail."""
 
 import re
+from contextlib import suppress
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
@@ -10,6 +11,7 @@ from uuid import uuid4
 
 from pydantic import Field, field_validator
 
+from adapters.email import forms
 from adapters.email.reading import PARSER_ERRORS, keep_unread, read_mail
 from gateway.adapter import Adapter, Malformed, Normalized, Secrets, SourceConfig, Strings, Unauthorized, verify_token
 from gateway.model import Envelope, Request
@@ -43,18 +45,25 @@ class EmailAdapter(Adapter[EmailConfig]):
     def verify(self, request: Request, now: float) -> None:
         if not self.config.secret:
             raise Unauthorized("this source takes mail over SMTP only; give it a `secret` to take raw mail over HTTP")
-        verify_token(request, self.config.secret)
+        if "authorization" not in request.headers and forms.has_mailgun_signature(request):
+            forms.verify_mailgun(request, self.config.secret, now)
+        else:
+            verify_token(request, self.config.secret)
 
     def normalize(self, request: Request) -> Normalized:
+        mail = forms.unwrap(request)
         try:
-            return [read_mail(request)]
+            return read_mail(mail, self.site.authserv_id, self.accepts)
         except Malformed as error:
-            return self.salvage(request, str(error))
+            problem = str(error)
         except PARSER_ERRORS:
-            return self.salvage(request, "its headers or its structure are broken")
+            problem = "its headers or its structure are broken"
+        return [keep_unread(mail, problem, self.accepts)]
 
     def salvage(self, request: Request, problem: str) -> Normalized:
-        return [keep_unread(request, problem)]
+        with suppress(Malformed):
+            request = forms.unwrap(request)
+        return [keep_unread(request, problem, self.accepts)]
 
     def sample(self, content: bytes | None, now: float) -> Request:
         pattern = self.config.addresses[0]

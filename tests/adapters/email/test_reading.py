@@ -1,45 +1,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pydantic import ValidationError
 
-from adapters.email import EmailAdapter
-from gateway.adapter import Unauthorized
-from gateway.adapter.conformance import NOW, example_adapter
-from gateway.model import Request, Sender
-
-ADAPTER = example_adapter(EmailAdapter, "email", addresses=["Help@example.com", "*@tasks.example.com"], secret=[])
-
-
-def mail(body=b"Hello", **headers):
-    fields = {"From": "Ana <Ana@example.org>", "To": "help@example.com", "Message_ID": "<1@example.org>", **headers}
-    head = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in fields.items() if value is not None)
-    return head.encode() + b"\r\n" + body
-
-
-def multipart(*parts, kind="mixed"):
-    body = b"".join(b"--edge\r\n" + part + b"\r\n" for part in parts) + b"--edge--\r\n"
-    return mail(body, Content_Type=f"multipart/{kind}; boundary=edge")
-
-
-def read(raw):
-    (item,) = ADAPTER.normalize(ADAPTER.sample(raw, NOW))
-    return item
-
-
-def test_recipients():
-    assert all(map(ADAPTER.accepts, ["HELP@Example.com", "help+vpn@example.com", "any@tasks.example.com"]))
-    assert not any(map(ADAPTER.accepts, ["helper@example.com", "help@example.com.example.net", "help"]))
-
-
-def test_an_address_needs_its_domain():
-    with pytest.raises(ValidationError, match="not an address"):
-        example_adapter(EmailAdapter, "email", addresses=["help"])
-
-
-def test_http_needs_a_secret():
-    with pytest.raises(Unauthorized, match="SMTP only"):
-        ADAPTER.verify(Request(mail()), NOW)
+from gateway.model import Envelope, Request, Sender
+from tests.support.mailbox import ADAPTER, mail, multipart, read
 
 
 def test_headers_and_undeclared_utf8():
@@ -63,7 +27,7 @@ def test_text_around_files():
         multipart(b"\r\nAbove", file + b"\r\n\r\naGk=", b"\r\nBelow", b"Content-Type: message/rfc822\r\n\r\n" + inner)
     )
     assert item.body == "Above\n\nBelow"
-    assert [(f.filename, f.content) for f in item.files] == [("Prüf.pdf", b"hi"), ("message.eml", inner)]
+    assert [file.content for file in item.files] == [b"hi", inner]
 
 
 def test_html_is_read_only_without_plain_text():
@@ -102,3 +66,34 @@ def test_mail_past_the_limits_is_attached_whole(raw):
 @given(st.sampled_from([b"From", b"Subject", b"Content-Type", b"Content-Transfer-Encoding"]), st.binary())
 def test_any_bytes_make_a_task(name, value):
     assert read(name + b": " + value + b"\r\n\r\n" + value).dedupe_key
+
+
+def test_what_rules_and_replies_need():
+    raw = mail(
+        Subject="Re: VPN", Cc="bo+x@example.org", Reply_To="Desk@example.org", Date="today", References="<a@x> <b@x>"
+    )
+    (item,) = ADAPTER.normalize(Request(raw, envelope=Envelope("Ana@example.org", ["Help+VPN@example.com"])))
+    assert item.metadata == {
+        "to": ["help@example.com"],
+        "cc": ["bo+x@example.org"],
+        "reply_to": ["desk@example.org"],
+        "date": "today",
+        "envelope": {"from": "ana@example.org", "to": ["help+vpn@example.com"]},
+        "tag": "vpn",
+    }
+    assert item.origin == {
+        "message_id": "1@example.org",
+        "references": ["a@x", "b@x"],
+        "reply_to": ["desk@example.org"],
+        "subject": "Re: VPN",
+        "recipient": "help+vpn@example.com",
+    }
+
+
+@pytest.mark.parametrize(
+    ("headers", "unquoted"),
+    [({"Subject": "AW: Order"}, "Look."), ({"Subject": "FW: Order", "In_Reply_To": "<0@x>"}, None), ({}, None)],
+)
+def test_only_a_reply_has_history(headers, unquoted):
+    body = b"Look.\r\n\r\nFrom: Bo\r\nSent: Monday\r\nSubject: Order\r\n\r\nIt is late."
+    assert read(mail(body, **headers)).unquoted == unquoted

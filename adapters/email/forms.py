@@ -1,0 +1,127 @@
+"""Takes the raw mail and its envelope out of what Mailgun, SendGrid and Postmark post."""
+
+import re
+from email.message import Message
+from typing import Any
+from urllib.parse import unquote_to_bytes
+
+from pydantic import SecretStr
+
+from gateway.adapter import Malformed, decode_text, hmac_sha256, parse_json, require_match, require_recent
+from gateway.model import Envelope, Request
+
+_MAX_FIELDS = 1000
+_MAX_PART_HEAD = 2000
+_MAX_CREDENTIAL = 200
+_URLENCODED = "application/x-www-form-urlencoded"
+_FIRST_PAIR = re.compile(rb"[\w%.\[\]-]{1,200}=")
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,200}[{\[]")
+_FIELD_NAME = re.compile(rb';\s*name="?([\w-]+)', re.I)
+_SETTINGS = {
+    "Mailgun": 'forward the route to a URL that ends in "mime"',
+    "SendGrid": 'tick "POST the raw, full MIME message"',
+    "Postmark": 'tick "Include raw email content in JSON payload"',
+}
+
+
+def has_mailgun_signature(request: Request) -> bool:
+    return _is_form(request) and "signature" in _fields(request)
+
+
+def verify_mailgun(request: Request, secrets: list[SecretStr], now: float) -> None:
+    """Runs on the event loop, so it decodes only these few bytes of the form."""
+    fields = _fields(request)
+    timestamp, token, signature = (
+        _decode(request, fields.get(name, b"")[:_MAX_CREDENTIAL]) for name in ("timestamp", "token", "signature")
+    )
+    expected = [hmac_sha256(secret, timestamp + token).hex() for secret in secrets]
+    problem = "the Mailgun signature does not match: the source's secret must be the HTTP webhook signing key"
+    require_match([decode_text(signature)], expected, problem)
+    require_recent(decode_text(timestamp), now)
+
+
+def unwrap(request: Request) -> Request:
+    """The same delivery as SMTP would have given it. The body decides, since curl labels any file a form."""
+    if request.envelope:
+        return request
+    if _is_form(request):
+        return _from_form({name: _decode(request, value) for name, value in _fields(request).items()})
+    if request.content_type != "message/rfc822" and _JSON_START.match(request.body):
+        return _from_postmark(parse_json(request.body))
+    if not request.body.strip():
+        raise Malformed("the body is empty: send the raw mail")
+    if request.content_type == _URLENCODED and b"\n" not in request.body:
+        raise Malformed("the mail has lost its line breaks: with curl, use --data-binary instead of -d")
+    return request
+
+
+def _is_form(request: Request) -> bool:
+    if request.content_type == _URLENCODED:
+        return bool(_FIRST_PAIR.match(request.body))
+    return request.content_type == "multipart/form-data"
+
+
+def _fields(request: Request) -> dict[str, bytes]:
+    """Values are left as they came: read as text, mail in any other charset than UTF-8 would be damaged."""
+    if request.content_type == _URLENCODED:
+        pairs = (pair.partition(b"=") for pair in request.body.split(b"&", _MAX_FIELDS))
+        return {name[:_MAX_PART_HEAD].decode("latin-1"): value for name, _, value in pairs}
+    label = Message()
+    label["content-type"] = request.headers["content-type"].encode("ascii", "replace").decode()
+    delimiter = f"\r\n--{label.get_boundary('')}".encode(errors="replace")
+    fields = {}
+    for part in request.body.split(delimiter, _MAX_FIELDS):
+        end = part.find(b"\r\n\r\n", 0, _MAX_PART_HEAD)
+        if end >= 0 and (name := _FIELD_NAME.search(part, 0, end)):
+            fields[name[1].decode()] = part[end + 4 :]
+    return fields
+
+
+def _decode(request: Request, value: bytes) -> bytes:
+    return unquote_to_bytes(value.replace(b"+", b" ")) if request.content_type == _URLENCODED else value
+
+
+def _from_form(fields: dict[str, bytes]) -> Request:
+    if raw := fields.get("body-mime"):
+        recipients = decode_text(fields.get("recipient", b"")).split(",")
+        sender = decode_text(fields["sender"]) if "sender" in fields else None
+        return Request(raw, envelope=_envelope(sender, recipients))
+    if raw := fields.get("email"):
+        return Request(raw, envelope=_sendgrid_envelope(fields.get("envelope", b"")))
+    if "RawEmail" in fields:
+        names = ("From", "OriginalRecipient")
+        sender, recipient = (decode_text(fields.get(name, b"")) for name in names)
+        return Request(fields["RawEmail"], envelope=_envelope(sender or None, [recipient]))
+    if fields.keys() & {"signature", "body-plain"}:
+        raise _no_raw_mail("Mailgun")
+    raise _no_raw_mail("SendGrid") if fields.keys() & {"envelope", "charsets"} else _no_raw_mail(*_SETTINGS)
+
+
+def _sendgrid_envelope(field: bytes) -> Envelope | None:
+    try:
+        given = parse_json(field)
+    except Malformed:
+        return None  # no reason to refuse the mail
+    return _envelope(given.get("from"), given.get("to")) if isinstance(given, dict) else None
+
+
+def _from_postmark(payload: Any) -> Request:
+    raw = payload.get("RawEmail") if isinstance(payload, dict) else None
+    if not raw or not isinstance(raw, str):
+        raise _no_raw_mail("Postmark")
+    # Postmark has no field for the envelope's sender, so the author stands in.
+    envelope = _envelope(payload.get("From") or None, [payload.get("OriginalRecipient")])
+    return Request(raw.encode(), envelope=envelope)
+
+
+def _envelope(sender: object, recipients: object) -> Envelope | None:
+    """A sender that is not given must not read as the null sender, which marks bounces."""
+    listed = recipients if isinstance(recipients, list) else [recipients]
+    addresses = [one.strip() for one in listed if isinstance(one, str) and one.strip()]
+    if isinstance(sender, str):
+        return Envelope(sender.strip("<> "), addresses)
+    return Envelope("unknown", addresses) if addresses else None
+
+
+def _no_raw_mail(*providers: str) -> Malformed:
+    return Malformed("the raw mail is missing: " + "; ".join(f"in {name}, {_SETTINGS[name]}" for name in providers))
