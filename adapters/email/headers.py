@@ -68,9 +68,17 @@ def people(mail: Part, name: str) -> list[Sender]:
 
 def _mailboxes(value: str) -> list[tuple[str, str]]:
     """One at a time: the standard library is quadratic in a group, and one bad address can spoil its whole list."""
-    pairs = [pair for one in _MAILBOX.findall(value) for pair in getaddresses([one[:_MAX_MAILBOX_LENGTH]]) if pair[1]]
+    pairs = [pair for one in _MAILBOX.findall(value) for pair in _mailbox(one[:_MAX_MAILBOX_LENGTH]) if pair[1]]
     # The "Ruiz" of an unquoted `Ruiz, Ana <ana@example.org>` is no address, but cron's lone "root" is.
     return [pair for pair in pairs if "@" in pair[1]] or pairs
+
+
+def _mailbox(value: str) -> list[tuple[str, str]]:
+    """Without brackets, only spaces set an address apart from a name or from the next address."""
+    words = value.rpartition(":")[2].split()
+    bare = [] if re.search(r'[<"(\[]', value) else [word for word in words if "@" in word[1:-1]]
+    name = " ".join(word for word in words if "@" not in word)
+    return [(name, address) for address in bare] or getaddresses([value])
 
 
 def addresses(mail: Part, name: str) -> list[str]:

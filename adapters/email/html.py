@@ -24,6 +24,9 @@ _ENDED_BY["tr"] = {"tr"}
 _HIDDEN = re.compile(r"(?:^|;)(?:display:none|visibility:hidden|(?:opacity|max-height):0(?:px)?(?![^;!]))")
 _PIXEL = re.compile(r"(?:^|;)(?:width|height):[01](?:px)?(?![^;!])")
 _PADDING = re.compile("[\u034f\u200b\ufeff\xad]|(?<=\\s)\u200c")
+_BREAK_AT_LINK_EDGE = re.compile(r"(?<=\[)(?:  \n){1,2}|(?:  \n){1,2}(?=\]\()")
+# Quote marks and dashes that the sender typed mean what they do in plain text.
+_TYPED_MARK = re.compile(r"^([> ]*+)\\([>-])", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n){2,}+")
 
 
@@ -33,7 +36,8 @@ def to_markdown(html: str, names: Mapping[str, str] | None = None) -> str:
     # The parser raises on some marked sections; it takes this form for a comment.
     simplifier.feed(html.replace("<![", "<! [") + "<br>")
     markdown = convert(simplifier.finish().encode(errors="replace").decode(), _OPTIONS).content or ""
-    return _BLANK_LINES.sub("\n\n", markdown).strip()
+    markdown = _TYPED_MARK.sub(r"\1\2", _BREAK_AT_LINK_EDGE.sub("", markdown))
+    return _BLANK_LINES.sub("\n\n", markdown).replace("  \n\n", "\n\n").strip()
 
 
 @dataclass
@@ -181,6 +185,8 @@ class _Simplifier(HTMLParser):
         self._line_has_text = False
 
     def _void(self, tag: str, attributes: dict[str, str], style: str) -> None:
+        if tag == "hr" and self._tables:
+            self._tables[-1].is_layout = True
         if tag in ("br", "hr"):
             self._out.append(f"<{tag}>")
             self._line_has_text = False

@@ -33,6 +33,7 @@ class _RawHeaders(Compat32):
 
 class Part(Message):
     depth = 0
+    _encoded = ""
     unwrapped: list["Part"] | None = None  # what a winmail.dat or a signed blob holds, once it has been opened
 
     @cached_property
@@ -66,17 +67,23 @@ class Part(Message):
         parts = self.get_payload() if self.is_multipart() else []
         return [part for part in parts if isinstance(part, Part)]
 
+    def set_payload(self, payload: Any, charset: Any = None) -> None:
+        """Drops the line end that belongs to the next boundary, for which the parser would scan the whole text."""
+        ending = 2 if payload.endswith("\r\n") else int(payload.endswith(("\r", "\n")))
+        self._encoded = payload[:-ending] if ending and self.depth else payload
+
     @cached_property
     def content(self) -> bytes:
         encoding = self.get("content-transfer-encoding", "").lower()
-        payload = vars(self)["_payload"]  # get_payload copies it several times over
-        if not isinstance(payload, str):
-            return b""
+        payload, self._encoded = self._encoded, ""  # a large mail is not held twice
         if "base64" in encoding:
             return decode_base64(payload)
         if "quoted" in encoding:
             return binascii.a2b_qp(wire_bytes(payload))
-        return cast(bytes, self.get_payload(decode=True)) if "uue" in encoding else wire_bytes(payload)
+        if "uue" in encoding:
+            super().set_payload(payload)
+            return cast(bytes, self.get_payload(decode=True))
+        return wire_bytes(payload)
 
 
 def parse(raw: bytes, headers_only: bool = False) -> Part:

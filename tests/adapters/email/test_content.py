@@ -76,6 +76,8 @@ def test_broken_base64(encoded):
         ("<b>From:</b> Ana<br><b>Sent:</b> Monday", ["From: Ana", "Sent: Monday"]),
         ("Yes<blockquote><div>One</div><p>Two</p>Three</blockquote>", ["Yes", "", "> One", "> Two", ">", "> Three"]),
         ('<![if x]><a href="https://example.org/7">Pay</a><![odd]>', ["[Pay](https://example.org/7)"]),
+        ("Yes<br>&gt; Old<br>-- <br>Ana", ["Yes", "> Old", "--", "Ana"]),
+        ('<a href="https://example.org/7"><div>Pay</div></a>', ["[Pay](https://example.org/7)"]),
         pytest.param("<div><span>" * 5000 + "Deep", ["Deep"], id="deep"),
     ],
 )
@@ -98,6 +100,12 @@ def test_a_stub_does_not_hide_the_html_or_the_invitation():
 def test_attached_mail_is_named_from_its_subject():
     inner = b"Subject: Re: 3/4\r\n\r\nText\r\n"
     assert read(b"Content-Type: message/rfc822\r\n\r\n" + inner) == ("", [("Re 3 4.eml", inner)])
+
+
+def test_a_multipart_that_is_cut_short_or_never_starts():
+    cut = multipart("mixed", b"\r\nText", part("image/png", b"1")).removesuffix(b"--edge--\r\n")
+    assert read(cut) == ("Text", [("image.png", b"1")])
+    assert read(b"Content-Type: multipart/mixed; boundary=edge\r\n\r\nText") == ("Text", [])
 
 
 def test_winmail():

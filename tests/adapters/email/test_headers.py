@@ -34,3 +34,8 @@ def test_filename(value, name):
 def test_addresses_as_people_type_them():
     mail = mime.parse(b'To: Ruiz, Ana <Ana@example.org>; "Li, Bo" <bo@example.org>, team: cy@example.org;')
     assert headers.addresses(mail, "to") == ["ana@example.org", "bo@example.org", "cy@example.org"]
+
+
+def test_addresses_without_brackets():
+    mail = mime.parse(b"To: Ana Ruiz ana@example.org, bo@example.org cy@example.org")
+    assert headers.addresses(mail, "to") == ["ana@example.org", "bo@example.org", "cy@example.org"]
