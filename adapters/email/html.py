@@ -13,6 +13,8 @@ from html_to_markdown import ConversionOptions, convert
 _OPTIONS = ConversionOptions(extract_metadata=False, compact_tables=True)
 _MAX_DEPTH = 24  # the converter drops text that lies much deeper
 _MAX_CELL_LENGTH = 300
+# Converting takes some thirty times the size in memory, so huge HTML goes in pieces that end before a tag.
+_PIECE = re.compile(r".{1,2000000}+[^<]*+", re.DOTALL)
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
 _UNSEEN = {"script", "style", "template", "title", "xml"}
 _STRUCTURE = {"blockquote", "ul", "ol", "li", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -32,7 +34,11 @@ _BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n){2,}+")
 
 def to_markdown(html: str, names: Mapping[str, str] | None = None) -> str:
     """`names` gives the file name for each Content-ID."""
-    simplifier = _Simplifier(names or {})
+    return "\n\n".join(_convert(piece[0], names or {}) for piece in _PIECE.finditer(html))
+
+
+def _convert(html: str, names: Mapping[str, str]) -> str:
+    simplifier = _Simplifier(names)
     # The parser raises on some marked sections; it takes this form for a comment.
     simplifier.feed(html.replace("<![", "<! [") + "<br>")
     markdown = convert(simplifier.finish().encode(errors="replace").decode(), _OPTIONS).content or ""
