@@ -67,7 +67,7 @@ def _is_report(mail: Part, envelope: Envelope | None, kind: str) -> bool:
     # Some mail programs keep a report's type when a person forwards it.
     if (is_forward(subject) or is_reply(subject)) and not _is_from_program(mail, envelope):
         return False
-    declared = str(mail.get_param("report-type", "")).lower()
+    declared = mail.parameters("content-type").get("report-type", "").lower()
     return declared == kind or _has_part(mail, f"message/{kind}", f"message/global-{kind}")
 
 

@@ -12,6 +12,7 @@ def create_app(services: Services) -> web.Application:
     app[SERVICES] = services
     app.router.add_post("/in/{source}", receive)
     app.router.add_post("/in/{source}/", receive)
+    app.router.add_post("/in/{source}/mime", receive)  # Mailgun sends raw mail only to a URL with this ending
     app.router.add_get("/healthz", _alive)
     app.router.add_get("/readyz", _ready)
     for route in ROUTES:
