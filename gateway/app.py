@@ -17,6 +17,7 @@ from gateway.core.migrate import migrate
 from gateway.core.own_core import check_function
 from gateway.errors import ConfigError, StartupError
 from gateway.intake import Intake
+from gateway.jobs import Background
 from gateway.postgres import embedded_postgres
 from gateway.smtp import SmtpServer
 
@@ -30,6 +31,7 @@ class Gateway:
     http: Address
     smtp: Address
     services: Services
+    background: Background
 
 
 @asynccontextmanager
@@ -54,6 +56,7 @@ async def run_gateway(config: Config, url: str, admin_key: str) -> AsyncIterator
         await check_function(core)
         intake = Intake(core)
         stack.callback(intake.parsers.close)
+        background = await stack.enter_async_context(Background(core, intake))
         services = Services(core, intake, admin_key)
 
         runner = web.AppRunner(create_app(services), access_log=None, shutdown_timeout=1)
@@ -64,7 +67,9 @@ async def run_gateway(config: Config, url: str, admin_key: str) -> AsyncIterator
         await smtp.start(smtp_socket)
         stack.callback(smtp.close)
         stack.push_async_callback(intake.traffic.drain, DRAIN_SECONDS)
-        yield Gateway(Address(*http_socket.getsockname()[:2]), Address(*smtp_socket.getsockname()[:2]), services)
+        yield Gateway(
+            Address(*http_socket.getsockname()[:2]), Address(*smtp_socket.getsockname()[:2]), services, background
+        )
 
 
 def _listen(address: Address, flag: str) -> socket.socket:

@@ -55,3 +55,15 @@ class Unavailable(TaskgateError):
     def __init__(self, message: str, retry_after: int = 5) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class TemporaryFailure(TaskgateError):
+    """A call to another service failed, and is worth trying again: not before `retry_after` seconds, if it said so."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class PermanentFailure(TaskgateError):
+    """Another service refused for good. The message holds its own words."""

@@ -12,6 +12,7 @@ Priority = Literal["low", "normal", "high", "urgent"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 Kind = Literal["message", "change", "close"]
 Outcome = Literal["created", "updated", "duplicate", "ignored", "failed"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 Phase = Literal["queued", "processing", "finalizing", "completed", "failed", "cancelled", "timed_out"]
 Filled = Annotated[str, Field(pattern=r"\S")]
 Role = Literal["admin", "reviewer", "submitter", "worker"]
@@ -114,6 +115,7 @@ class Inbound:
     metadata: dict[str, Any] = field(default_factory=dict)
     files: list[File] = field(default_factory=list)
     origin: dict[str, Any] = field(default_factory=dict)  # all that the adapter needs to answer this input
+    enrich: bool = False  # call the adapter's `enrich` after the commit
 
     # Identity. Keys are scoped to the source and stored hashed, so they may be of any length.
     dedupe_key: str | None = None
@@ -144,6 +146,17 @@ class Ignored:
     subject: str = ""
     sender: str = ""
     external_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Details:
+    """The part of a stored task or update that an adapter may fill in later. An update has no subject or URL."""
+
+    subject: str
+    body: str
+    author_name: str
+    url: str | None
+    origin: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -282,3 +295,17 @@ class Delivery(Model):
     envelope: Envelope | None
     replay_of: UUID | None
     replayed_as: UUID | None  # its latest replay
+
+
+class Job(Model):
+    """Work after a commit that has not yet succeeded: a download or an outgoing call."""
+
+    id: UUID
+    kind: str
+    task_id: UUID
+    destination: str
+    status: Literal["pending", "failed"]
+    attempts: int
+    run_at: datetime
+    error: str | None
+    created_at: datetime

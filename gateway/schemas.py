@@ -1,6 +1,7 @@
 """The API's queries, bodies and answers, shared by its handlers, its document and its client."""
 
-from typing import Annotated, Generic, TypeVar
+from datetime import datetime
+from typing import Annotated, Generic, Literal, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -50,4 +51,27 @@ class DeliveryQuery(Query):
     cursor: UUID | None = None
     source_name: str | None = None
     outcome: Outcome | None = None
+    replayed: bool | None = None
     q: str | None = None
+
+
+class JobQuery(Query):
+    cursor: UUID | None = None
+    status: Literal["pending", "failed"] | None = None
+    kind: str | None = None
+    task_id: UUID | None = None
+
+
+class Refusal(Model):
+    reason: str
+    status: int | None = Field(description="The HTTP answer; null for trouble of the source's own listener")
+    count: int
+    last_at: datetime
+
+
+class SourceHealth(Model):
+    name: str
+    type: str
+    last_delivery_at: datetime | None
+    counts: dict[Outcome, int]
+    refusals: list[Refusal]

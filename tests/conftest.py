@@ -17,6 +17,7 @@ from gateway.core.migrate import migrate
 from gateway.postgres import embedded_postgres
 from tests.support.database import Database, with_name
 from tests.support.gateway import CONFIG, running
+from tests.support.service import stand_in
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -92,3 +93,9 @@ async def start(db):
 @pytest.fixture
 async def gateway(start):
     return await start()
+
+
+@pytest.fixture
+async def service():
+    async with stand_in() as running_service:
+        yield running_service

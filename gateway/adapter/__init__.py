@@ -8,21 +8,33 @@ from gateway.adapter.auth import (
     standard_signature,
     verify_token,
 )
-from gateway.adapter.base import Adapter, Normalized, Site
+from gateway.adapter.base import Adapter, Fetch, Normalized, Port, Site
 from gateway.adapter.expressions import Expression, Template, evaluate, render
+from gateway.adapter.failures import failure_for
 from gateway.adapter.payloads import decode_text, parse_form, parse_json
 from gateway.adapter.settings import Lowercase, Secret, Secrets, Settings, SourceConfig, Strings
-from gateway.errors import Invalid, Malformed, MappingError, Unauthorized
+from gateway.errors import (
+    Invalid,
+    Malformed,
+    MappingError,
+    PermanentFailure,
+    TemporaryFailure,
+    Unauthorized,
+    Unavailable,
+)
 from gateway.text import one_line
 
 __all__ = [
     "Adapter",
     "Expression",
+    "Fetch",
     "Invalid",
     "Lowercase",
     "Malformed",
     "MappingError",
     "Normalized",
+    "PermanentFailure",
+    "Port",
     "Secret",
     "Secrets",
     "Settings",
@@ -30,9 +42,12 @@ __all__ = [
     "SourceConfig",
     "Strings",
     "Template",
+    "TemporaryFailure",
     "Unauthorized",
+    "Unavailable",
     "decode_text",
     "evaluate",
+    "failure_for",
     "hmac_sha256",
     "one_line",
     "parse_form",

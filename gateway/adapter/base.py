@@ -1,11 +1,13 @@
 """What an adapter offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from gateway.adapter.settings import SourceConfig
-from gateway.model import Ignored, Inbound, Receipt, Request
+from gateway.model import Details, File, Ignored, Inbound, Receipt, Request
 
 Normalized = list[Inbound] | Ignored
 ConfigT = TypeVar("ConfigT", bound=SourceConfig)
@@ -17,6 +19,27 @@ class Site:
 
     hostname: str = "localhost"
     authserv_id: str | None = None
+
+
+class Port(Protocol):
+    """A listener's way into the gateway. With the database away, its calls raise `Unavailable`."""
+
+    async def accept(self, request: Request) -> Receipt:
+        """Takes in a request that the listener has authenticated, and returns after its commit."""
+
+    async def known(self, delivery_ids: list[str]) -> set[str]:
+        """Those of the sender's delivery ids that this source has stored."""
+
+    def turn(self) -> AbstractAsyncContextManager[bool]:
+        """Gives true on one node at a time."""
+
+    def report(self, problem: str) -> None:
+        """Shows trouble in the source's health."""
+
+
+class Fetch(Protocol):
+    async def __call__(self, url: str, headers_for: Callable[[str], dict[str, str]] | None = None) -> File:
+        """Downloads within the gateway's guard and limits. `headers_for` is asked anew for each redirect's URL."""
 
 
 class Adapter(ABC, Generic[ConfigT]):
@@ -60,3 +83,21 @@ class Adapter(ABC, Generic[ConfigT]):
     def salvage(self, request: Request, problem: str) -> Normalized | None:
         """What to make of a request that broke `normalize` or ran out of time. With None, it is kept as `failed`."""
         return None
+
+    def delivery_id(self, request: Request) -> str | None:
+        """The sender's own id for a delivery, if `Port.known` will be asked about it."""
+        return None
+
+    # These may call the source's service. They raise `TemporaryFailure` or `PermanentFailure` when that fails.
+
+    async def listen(self, port: Port) -> None:
+        """Fetches input by itself, for as long as the gateway runs. It is started again if it raises."""
+        return
+
+    async def fetch(self, url: str, download: Fetch) -> File:
+        """Gets a linked file. Override it to add a token, for the service's own hosts alone."""
+        return await download(url)
+
+    async def enrich(self, details: Details) -> Details:
+        """Runs after the commit, at least once, for input that asked for it."""
+        return details

@@ -5,7 +5,8 @@ from aiohttp import web
 from gateway.api.call import Call
 from gateway.api.http import SERVICES, download, json_response, read_request
 from gateway.core import deliveries
-from gateway.model import Delivery
+from gateway.errors import TaskgateError
+from gateway.model import Delivery, Receipt
 from gateway.schemas import DeliveryQuery, Page
 
 
@@ -13,10 +14,14 @@ async def receive(http: web.Request) -> web.Response:
     """Deliver to a source. The answer comes only after the commit."""
     intake = http.app[SERVICES].intake
     adapter = intake.source(http.match_info["source"])
-    with intake.budget.hold() as hold:
-        request = await read_request(http, hold)
-        receipt = await intake.verify_and_accept(adapter, request)
-        return json_response(vars(receipt) | adapter.answer(request, receipt))
+    try:
+        with intake.budget.hold() as hold:
+            request = await read_request(http, hold)
+            receipt = await intake.verify_and_accept(adapter, request)
+            return json_response(vars(receipt) | adapter.answer(request, receipt))
+    except TaskgateError as error:
+        intake.refusals.add(adapter.name, str(error), error.status)
+        raise
 
 
 async def list_deliveries(call: Call, query: DeliveryQuery) -> Page[Delivery]:
@@ -37,3 +42,8 @@ async def get_raw(call: Call) -> web.Response:
         delivery = await deliveries.get_delivery(tx, call.id)
         raw = await deliveries.read_raw(tx, delivery)
     return download(raw, f"{delivery.id}.{'eml' if delivery.envelope else 'raw'}", "application/octet-stream")
+
+
+async def replay(call: Call) -> Receipt:
+    """Run a delivery through today's config. It obeys dedupe."""
+    return await call.intake.replay(call.id)

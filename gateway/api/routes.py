@@ -1,6 +1,6 @@
 """Every call that takes a key, and who may make it."""
 
-from gateway.api import deliveries, tasks
+from gateway.api import deliveries, health, tasks
 from gateway.api.call import Route
 from gateway.model import Role
 
@@ -16,4 +16,8 @@ ROUTES = [
     Route("GET", "/v1/deliveries", deliveries.list_deliveries, ADMIN),
     Route("GET", "/v1/deliveries/{id}", deliveries.get_delivery, ADMIN),
     Route("GET", "/v1/deliveries/{id}/raw", deliveries.get_raw, ADMIN),
+    Route("POST", "/v1/deliveries/{id}/replay", deliveries.replay, ADMIN),
+    Route("GET", "/v1/sources", health.list_sources, ADMIN),
+    Route("GET", "/v1/jobs", health.list_jobs, ADMIN),
+    Route("POST", "/v1/jobs/{id}/retry", health.retry_job, ADMIN),
 ]

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gateway.cli import deliveries, samples, server, setup, tasks
+from gateway.cli import deliveries, health, samples, server, setup, tasks
 from gateway.errors import ConfigError, TaskgateError
 from gateway.logs import configure_logs
 from gateway.text import printable
@@ -20,6 +20,8 @@ for command in (server.serve, setup.init, setup.check, setup.migrate, samples.se
     app.command()(command)
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(deliveries.app, name="deliveries")
+app.command()(health.sources)
+app.add_typer(health.jobs, name="jobs")
 
 
 def main() -> None:

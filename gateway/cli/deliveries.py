@@ -8,7 +8,8 @@ import typer
 
 from gateway.cli import options
 from gateway.cli.output import ask, print_fields, print_json, print_table
-from gateway.model import Delivery
+from gateway.client import ApiError, Client
+from gateway.model import Delivery, Receipt
 
 app = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
 SourceName = Annotated[str | None, typer.Option("--source-name", "--source")]
@@ -53,6 +54,60 @@ def show(delivery_id: UUID, as_json: options.AsJson = False) -> None:
 def raw(delivery_id: UUID) -> None:
     """Write a delivery's bytes, exactly as they were received."""
     sys.stdout.buffer.write(ask(lambda client: client.raw(delivery_id)))
+
+
+@app.command()
+def replay(
+    delivery_ids: Annotated[list[UUID] | None, typer.Argument()] = None,
+    failed: Annotated[bool, typer.Option("--failed", help="All that failed and have not been replayed since.")] = False,
+    source_name: SourceName = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Run deliveries through the gateway's present config, oldest first."""
+    if bool(delivery_ids) == failed:
+        raise typer.BadParameter("give deliveries' ids, or else --failed")
+
+    async def replay_all(client: Client) -> dict[UUID, Receipt | ApiError]:
+        chosen = delivery_ids or await _failed(client, source_name)
+        return {each: await _replay(client, each) for each in chosen}
+
+    results = ask(replay_all)
+    rows = [
+        {"id": each, "outcome": "failed", "task_ids": [], "reason": str(result)}
+        if isinstance(result, ApiError)
+        else {"id": each, "outcome": result.outcome, "task_ids": result.task_ids, "reason": result.reason}
+        for each, result in results.items()
+    ]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(
+            ["DELIVERY", "OUTCOME", "TASKS OR REASON"],
+            ((r["id"], r["outcome"], r["task_ids"] or r["reason"]) for r in rows),
+        )
+    else:
+        print("No failed delivery is waiting for a replay.")
+    if any(row["outcome"] == "failed" for row in rows):
+        sys.exit(1)
+
+
+async def _failed(client: Client, source_name: str | None) -> list[UUID]:
+    found: list[UUID] = []
+    cursor: str | None = ""
+    while cursor is not None:
+        page = await client.deliveries(source_name=source_name, outcome="failed", replayed=False, cursor=cursor)
+        found, cursor = found + [delivery.id for delivery in page.items], page.next_cursor
+    return found[::-1]
+
+
+async def _replay(client: Client, delivery_id: UUID) -> Receipt | ApiError:
+    """One that cannot be replayed must not hold up the rest."""
+    try:
+        return await client.replay(delivery_id)
+    except ApiError as error:
+        if error.status not in (400, 409):
+            raise
+        return error
 
 
 def _about(delivery: Delivery) -> str:

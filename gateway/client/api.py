@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from gateway.errors import TaskgateError
-from gateway.model import Delivery, Task, Update
-from gateway.schemas import Page, Problem
+from gateway.model import Delivery, Job, Receipt, Task, Update
+from gateway.schemas import Page, Problem, SourceHealth
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 Id = UUID | str
@@ -72,6 +72,9 @@ class Client:
     async def _get(self, model: type[ModelT], path: str, **query: Any) -> ModelT:
         return model.model_validate_json(await self.request("GET", path, query=query))
 
+    async def _post(self, model: type[ModelT], path: str, body: Any = None, headers: Mapping[str, str] = {}) -> ModelT:
+        return model.model_validate_json(await self.request("POST", path, body, headers=headers))
+
     async def tasks(self, **filters: Any) -> Page[Task]:
         return await self._get(Page[Task], "/v1/tasks", **filters)
 
@@ -98,6 +101,18 @@ class Client:
 
     async def raw(self, delivery_id: Id) -> bytes:
         return await self.request("GET", f"/v1/deliveries/{delivery_id}/raw")
+
+    async def replay(self, delivery_id: Id) -> Receipt:
+        return await self._post(Receipt, f"/v1/deliveries/{delivery_id}/replay")
+
+    async def sources(self) -> Page[SourceHealth]:
+        return await self._get(Page[SourceHealth], "/v1/sources")
+
+    async def jobs(self, **filters: Any) -> Page[Job]:
+        return await self._get(Page[Job], "/v1/jobs", **filters)
+
+    async def retry_job(self, job_id: Id) -> Job:
+        return await self._post(Job, f"/v1/jobs/{job_id}/retry")
 
 
 def refusal(status: int, content: bytes) -> ApiError:

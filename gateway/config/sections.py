@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from gateway.adapter import Expression, Lowercase, Secret, Secrets, Settings
+from gateway.adapter import Expression, Lowercase, Secret, Secrets, Settings, Strings
 from gateway.adapter.settings import ConfigPath, OneOrMore, Rate
 from gateway.model import Priority
 
@@ -122,6 +122,13 @@ class Limits(Settings):
         return self
 
 
+class Downloads(Settings):
+    enabled: bool = True
+    allow_hosts: Strings = []
+    max_bytes: ByteSize = ByteSize(50 * MIB)
+    timeout_seconds: PositiveFloat = 30
+
+
 class Log(Settings):
     level: Annotated[Literal["debug", "info", "warning", "error"], Lowercase] = "info"
     format: Annotated[Literal["text", "json"], Lowercase] = "text"
@@ -135,5 +142,6 @@ class Sections(Settings):
     smtp: Smtp = Smtp()
     database: Database = Database()
     core: CoreFunction = CoreFunction()
+    downloads: Downloads = Downloads()
     limits: Limits = Limits()
     log: Log = Log()

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
-from gateway.core.attachments import insert_attachments
+from gateway.core.attachments import Attaching, insert_attachments
 from gateway.core.database import Transaction
+from gateway.core.enrichment import enrichment_job
 from gateway.core.entries import Content
+from gateway.core.outbox import enqueue
 from gateway.core.own_core import hand_over
 from gateway.core.state import GATEWAY
 from gateway.core.transitions import MOVES
@@ -34,6 +36,7 @@ class Draft:
     created_by: str | None = None
     assigned_by_hand: bool = False
     timeout_seconds: float | None = None
+    enrich: bool = False
 
 
 _COLUMNS = """
@@ -56,7 +59,10 @@ _INSERT = f"""
 
 async def insert_tasks(tx: Transaction, tasks: list[Draft]) -> None:
     await tx.db.execute(_INSERT, [_row(tx, task) for task in tasks], GATEWAY)
-    await insert_attachments(tx, [(task.id, 0, file) for task in tasks for file in task.content.files])
+    await insert_attachments(
+        tx, [Attaching(task.source_name, task.id, 0, file) for task in tasks for file in task.content.files]
+    )
+    await enqueue(tx, [enrichment_job(task.source_name, task.id, 0) for task in tasks if task.enrich])
     await hand_over(tx, [task.id for task in tasks])
 
 

@@ -11,6 +11,7 @@ import asyncpg
 from pydantic_core import to_json
 
 from gateway.config import Config
+from gateway.core.signals import Signals
 from gateway.errors import StartupError, Unavailable
 from gateway.logs import log
 
@@ -51,9 +52,10 @@ class Core:
     def __init__(self, url: str, config: Config) -> None:
         self.url = url
         self.config = config
+        self.signals = Signals()
         self._pool = asyncpg.create_pool(
             url,
-            min_size=1,
+            min_size=0,
             max_size=config.database.connections,
             statement_cache_size=0 if config.database.pgbouncer else 200,
             init=_speak_json,
@@ -65,6 +67,7 @@ class Core:
     async def __aenter__(self) -> "Core":
         try:
             await self._pool
+            await self._pool.execute("SELECT")
         except (*CONNECTION_ERRORS, asyncpg.PostgresError) as error:
             raise StartupError(f"cannot connect to the database: {error or 'no answer'}") from None
         except ValueError:
@@ -83,6 +86,7 @@ class Core:
                 transaction = Transaction(db, self.config)
                 yield transaction
                 await db.execute("COMMIT")
+            self.signals.send(transaction.topics)
         except CONNECTION_ERRORS as error:
             log.warning("database unavailable", error=type(error).__name__)
             raise Unavailable("the database is not available; try again later") from error

@@ -11,12 +11,16 @@ from gateway.schemas import DeliveryQuery, Page
 
 _COLUMNS = "id, source_name, outcome, reason, task_ids, sender, subject, external_id, headers, envelope, replay_of"
 _INSERT = f"""
-    INSERT INTO taskgate.deliveries ({_COLUMNS}, size, raw)
-    SELECT {_COLUMNS}, length(body), body
+    INSERT INTO taskgate.deliveries ({_COLUMNS}, sender_delivery_id, size, raw)
+    SELECT {_COLUMNS}, sender_delivery_id, length(body), body
     FROM unnest($1::jsonb[], $2::bytea[]) AS given (fields, body),
          jsonb_populate_record(null::taskgate.deliveries, fields)
 """
-_REPLAYS = "SELECT replay.id FROM taskgate.deliveries replay WHERE replay.replay_of = d.id"
+# Every replay names the first delivery, also when it was made from another replay.
+_REPLAYS = """
+    SELECT replay.id FROM taskgate.deliveries replay
+    WHERE replay.replay_of = coalesce(d.replay_of, d.id) AND replay.id > d.id
+"""
 _SELECT = f"""
     SELECT {_COLUMNS}, received_at, size, ({_REPLAYS} ORDER BY replay.id DESC LIMIT 1) AS replayed_as
     FROM taskgate.deliveries d
@@ -36,6 +40,7 @@ async def insert_deliveries(tx: Transaction, entries: list[Entry], receipts: lis
             "external_id": entry.external_id,
             "headers": entry.request.headers,
             "envelope": entry.request.envelope,
+            "sender_delivery_id": entry.sender_delivery_id,
             "replay_of": entry.replay_of,
         }
         for entry, receipt in zip(entries, receipts, strict=True)
@@ -59,6 +64,7 @@ async def list_deliveries(tx: Transaction, query: DeliveryQuery) -> Page[Deliver
         "id < $": query.cursor,
         "source_name = $": query.source_name,
         "outcome = $": query.outcome,
+        f"EXISTS ({_REPLAYS}) = $": query.replayed,
         "sender ILIKE $ OR subject ILIKE $ OR external_id ILIKE $": containing(query.q),
     }
     return await fetch_page(tx, Delivery, _SELECT, conditions, "id DESC", query.limit)

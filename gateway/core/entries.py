@@ -49,6 +49,7 @@ class Item:
     is_first: bool
     only_joins: str | None
     renames: bool
+    enrich: bool
     when: bool | None = None  # None if the source has no `when`
     route: Route = field(default_factory=Route)
     facts: dict[str, Any] = field(default_factory=dict)  # the event's variables, for when rules run again
@@ -81,5 +82,6 @@ class Entry:
     sender: str = ""
     subject: str = ""
     external_id: str | None = None
+    sender_delivery_id: str | None = None
     replay_of: UUID | None = None
     order: Order | None = None

@@ -105,6 +105,7 @@ class _Batch:
             labels=item.labels or [],
             metadata=item.metadata,
             origin=item.origin,
+            enrich=item.enrich,
             created_by=order.caller.id if order else None,
             timeout_seconds=order.timeout_seconds if order else None,
         )

@@ -3,10 +3,12 @@
 from typing import Any
 
 from gateway.config.rules import apply_rules
-from gateway.core.attachments import insert_attachments
+from gateway.core.attachments import Attaching, insert_attachments
 from gateway.core.database import Transaction
+from gateway.core.enrichment import enrichment_job
 from gateway.core.entries import Item
 from gateway.core.moves import assign, move
+from gateway.core.outbox import enqueue
 from gateway.core.own_core import hand_over
 from gateway.core.state import GATEWAY, LockedTask, append_update, change
 from gateway.core.tasks import get_task
@@ -30,7 +32,11 @@ async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
         may_open=kind == "message" and item.when is not False and not item.route.ignored_because,
     )
     seq = task.last_seq
-    await insert_attachments(tx, [(task.id, seq, file) for file in content.files if not item.is_first])
+    await insert_attachments(
+        tx, [Attaching(task.source_name, task.id, seq, file) for file in content.files if not item.is_first]
+    )
+    if item.enrich:
+        await enqueue(tx, [enrichment_job(task.source_name, task.id, seq)])
     await change(tx, task, trusted=task.trusted and content.trusted, **_news(task, item))
     if tx.config.rules and not task.first_run_at:
         await _route_again(tx, task, item)

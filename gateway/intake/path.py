@@ -9,13 +9,14 @@ from uuid import UUID
 from uuid_utils.compat import uuid7
 
 from gateway.adapter import Adapter
-from gateway.core import Core
+from gateway.core import Core, deliveries
 from gateway.core.entries import Order
-from gateway.errors import NotFound
+from gateway.errors import Conflict, NotFound
 from gateway.intake.budget import Budget, RateLimiter
 from gateway.intake.committer import Committer
 from gateway.intake.parsers import Parsers
 from gateway.intake.prepare import Arrival
+from gateway.intake.refusals import Refusals
 from gateway.intake.traffic import Traffic
 from gateway.logs import log
 from gateway.model import Receipt, Request
@@ -36,6 +37,7 @@ class Intake:
         self._rates = RateLimiter()
         self.budget = Budget(core.config.limits)
         self.parsers = Parsers()
+        self.refusals = Refusals(core)
         self.traffic = Traffic()
 
     def source(self, name: str) -> Adapter[Any]:
@@ -47,6 +49,16 @@ class Intake:
     async def verify_and_accept(self, adapter: Adapter[Any], request: Request) -> Receipt:
         adapter.verify(request, time.time())
         (receipt,) = await self.accept([(adapter, request)])
+        return receipt
+
+    async def replay(self, delivery_id: UUID) -> Receipt:
+        """Runs a stored delivery through today's config, as a new delivery."""
+        async with self._core.transaction(reading=True) as tx:
+            delivery = await deliveries.get_delivery(tx, delivery_id)
+            request = Request(await deliveries.read_raw(tx, delivery), delivery.headers, delivery.envelope)
+        if not (adapter := self._core.config.outside_sources.get(delivery.source_name)):
+            raise Conflict(f"{delivery.source_name} is not among the config's sources, so this cannot be replayed")
+        (receipt,) = await self.accept([(adapter, request)], replay_of=delivery.replay_of or delivery.id)
         return receipt
 
     async def accept(

@@ -58,6 +58,7 @@ def _bare_entry(arrival: Arrival, **fields: Any) -> Entry:
         source_name=arrival.adapter.name,
         source=arrival.adapter.config.type,
         request=arrival.request,
+        sender_delivery_id=(arrival.adapter.delivery_id(arrival.request) or "")[:200] or None,
         replay_of=arrival.replay_of,
         order=arrival.order,
         **fields,
@@ -111,6 +112,7 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
         is_first=inbound.is_first,
         only_joins=inbound.only_joins,
         renames=inbound.renames,
+        enrich=inbound.enrich,
     )
     if arrival.rules or arrival.adapter.config.when:
         _route(arrival, inbound, item)

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
+from gateway.core.signals import wait
 from gateway.errors import Unavailable
 
 
@@ -28,5 +29,4 @@ class Traffic:
     async def drain(self, seconds: float) -> None:
         self.closing = True
         if self._count:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._quiet.wait(), seconds)
+            await wait(self._quiet, seconds)

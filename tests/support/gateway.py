@@ -68,6 +68,8 @@ class Answer:
 async def running(config, url):
     for section in ("http", "smtp"):
         config.setdefault(section, {}).setdefault("listen", "127.0.0.1:0")
+    # No test may reach outside, whatever its samples link to.
+    config.setdefault("downloads", {"enabled": False})
     async with aiohttp.ClientSession() as session, AsyncExitStack() as stack:
         gateway = await stack.enter_async_context(run_gateway(parse_config(config), url, ADMIN_KEY))
         yield Node(gateway, session, stack.aclose)
@@ -77,6 +79,7 @@ class Node:
     def __init__(self, gateway, session, stop):
         self.url, self.smtp = f"http://{gateway.http}", gateway.smtp
         self.core, self.intake = gateway.services.core, gateway.services.intake
+        self.background = gateway.background
         self.session, self.stop = session, stop
 
     async def request(self, method, path, body=None, headers=None, **query):

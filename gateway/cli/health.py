@@ -1,0 +1,54 @@
+"""`taskgate sources` and `taskgate jobs`."""
+
+from functools import partial
+from uuid import UUID
+
+import typer
+
+from gateway.cli import options
+from gateway.cli.output import ask, print_json, print_table
+from gateway.client import Client
+from gateway.model import OUTCOMES
+
+jobs = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
+
+
+def sources(as_json: options.AsJson = False) -> None:
+    """Show each source's last delivery, counts by outcome, and recent refusals."""
+    page = ask(lambda client: client.sources())
+    if as_json:
+        print_json(page)
+        return
+    rows = ([each.name, each.type, each.last_delivery_at, *each.counts.values()] for each in page.items)
+    print_table(["SOURCE", "TYPE", "LAST DELIVERY", *map(str.upper, OUTCOMES)], rows)
+    if refusals := [(each.name, r.last_at, r.count, r.status, r.reason) for each in page.items for r in each.refusals]:
+        print("\nRecent refusals and trouble:")
+        print_table(["SOURCE", "LAST", "TIMES", "ANSWER", "REASON"], refusals)
+
+
+@jobs.callback()
+def list_jobs(
+    context: typer.Context,
+    status: str | None = None,
+    limit: options.Limit = 50,
+    cursor: options.Cursor = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the downloads and outgoing calls that are waiting or have failed."""
+    if context.invoked_subcommand:
+        return
+    page = ask(lambda client: client.jobs(status=status, limit=limit, cursor=cursor))
+    if as_json:
+        print_json(page)
+    elif page.items:
+        rows = ((job.id, job.kind, job.destination, job.status, job.attempts, job.error) for job in page.items)
+        print_table(["ID", "KIND", "DESTINATION", "STATUS", "TRIES", "ERROR"], rows, page.next_cursor)
+    else:
+        print("Nothing is waiting, and nothing has failed.")
+
+
+@jobs.command()
+def retry(job_ids: list[UUID]) -> None:
+    """Run jobs again now."""
+    for job_id in job_ids:
+        print(f"{job_id} is {ask(partial(Client.retry_job, job_id=job_id)).status}.")

@@ -1,0 +1,62 @@
+"""Wakes whoever waits for a topic, on every node. A signal may be lost, so those who wait also poll."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+import asyncpg
+
+CHANNEL = "taskgate"
+PAUSE_SECONDS = 0.01
+SILENCE_SECONDS = 5
+
+
+class Signals:
+    def __init__(self) -> None:
+        self._next: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
+        self._unsent: set[str] = set()
+        self._has_unsent = asyncio.Event()
+
+    def next(self, topic: str) -> asyncio.Event:
+        """Take this before looking for work, so that a signal in between is not missed."""
+        return self._next[topic]
+
+    def send(self, topics: set[str]) -> None:
+        for topic in topics:
+            self.wake(topic)
+            self._unsent.add(topic)
+            self._has_unsent.set()
+
+    def wake(self, topic: str) -> None:
+        if event := self._next.pop(topic, None):
+            event.set()
+
+    def _hear(self, connection: Any, sender: int, _: str, topic: object) -> None:
+        if sender != connection.get_server_pid():
+            self.wake(str(topic))
+
+    async def relay(self, url: str) -> None:
+        """Runs until its connection fails. NOTIFY is sent from here because in a transaction it serializes commits."""
+        connection = await asyncpg.connect(
+            url, timeout=SILENCE_SECONDS, statement_cache_size=0, server_settings={"application_name": "taskgate"}
+        )
+        try:
+            async with asyncio.timeout(SILENCE_SECONDS):
+                await connection.add_listener(CHANNEL, self._hear)
+            while True:
+                await wait(self._has_unsent, SILENCE_SECONDS)
+                self._has_unsent.clear()
+                topics, self._unsent = list(self._unsent), set()
+                # With no topics, this shows that the connection is alive.
+                async with asyncio.timeout(SILENCE_SECONDS):
+                    await connection.execute("SELECT pg_notify($1, t) FROM unnest($2::text[]) t", CHANNEL, topics)
+                await asyncio.sleep(PAUSE_SECONDS)
+        finally:
+            connection.terminate()
+
+
+async def wait(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

@@ -1,0 +1,5 @@
+"""Work after the commit, and work on a timer."""
+
+from gateway.jobs.background import Background
+
+__all__ = ["Background"]

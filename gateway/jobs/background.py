@@ -1,0 +1,70 @@
+"""Everything that a node runs beside its listeners."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+import asyncpg
+
+from gateway.core import Core
+from gateway.core.database import CONNECTION_ERRORS
+from gateway.errors import Unavailable
+from gateway.intake import Intake
+from gateway.jobs.downloads import Download
+from gateway.jobs.enrich import Enrich
+from gateway.jobs.listeners import run_listener
+from gateway.jobs.runner import Runner
+from gateway.logs import log
+
+GRACE_SECONDS = 3
+
+
+class Background:
+    def __init__(self, core: Core, intake: Intake) -> None:
+        self._core = core
+        self._intake = intake
+        self.runner = Runner(core, {"download": Download(core, intake.budget), "enrich": Enrich(core)})
+        self._loops: list[asyncio.Task[None]] = []
+        self._listeners: list[asyncio.Task[None]] = []
+
+    async def __aenter__(self) -> "Background":
+        core = self._core
+        steps: list[tuple[Callable[[], Awaitable[None]], float]] = [
+            (self.runner.start_due_jobs, 0),
+            (self.runner.renew_leases, 4),
+            (self._intake.refusals.save, 1),
+        ]
+        if not core.config.database.pgbouncer:  # there, LISTEN succeeds and delivers nothing
+            steps.append((lambda: core.signals.relay(core.url), 0))
+        self._loops = [asyncio.create_task(_repeat(*step)) for step in steps]
+        await self.restart_listeners()
+        return self
+
+    async def restart_listeners(self) -> None:
+        await _cancel(self._listeners)
+        sources = self._core.config.outside_sources.values()
+        self._listeners = [asyncio.create_task(run_listener(self._core, self._intake, each)) for each in sources]
+
+    async def __aexit__(self, *_: object) -> None:
+        await _cancel(self._listeners + self._loops)
+        # A job that is cut off here runs again, on any node, when its lease ends.
+        if running := list(self.runner.running):
+            await asyncio.wait(running, timeout=GRACE_SECONDS)
+            await _cancel(running)
+
+
+async def _repeat(step: Callable[[], Awaitable[None]], pause: float) -> None:
+    while True:
+        try:
+            await step()
+        except (Unavailable, asyncpg.PostgresError, *CONNECTION_ERRORS):
+            await asyncio.sleep(1)
+        except Exception:
+            log.exception("background work broke")
+            await asyncio.sleep(5)
+        await asyncio.sleep(pause)
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    # Again and again, because a library that uses `wait_for` can swallow a cancellation on Python 3.11.
+    while pending := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(pending, timeout=1)

@@ -1,0 +1,67 @@
+"""Fetches linked files after the acknowledgement."""
+
+import mimetypes
+import re
+from uuid import UUID
+
+from aiohttp.abc import AbstractResolver
+
+from gateway.core import Core, Transaction, attachments
+from gateway.core.entries import StoredFile
+from gateway.core.outbox import ClaimedJob
+from gateway.core.state import LockedTask
+from gateway.errors import PermanentFailure
+from gateway.intake.budget import Budget
+from gateway.intake.content import clean_file
+from gateway.jobs.fetching import Fetcher
+from gateway.jobs.runner import Handler
+from gateway.model import Attachment, File
+
+_UNKNOWN = "application/octet-stream"
+_SIGN_IN = re.compile(r"log-?in|sign-?_?in|\bsso\b|[?&](redir|return_to)=", re.IGNORECASE)
+
+
+class Download(Handler):
+    attempts = 3
+
+    def __init__(self, core: Core, budget: Budget) -> None:
+        super().__init__(core)
+        self._budget = budget
+        self.resolver: AbstractResolver | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.core.config.downloads.timeout_seconds
+
+    async def run(self, job: ClaimedJob) -> StoredFile:
+        config = self.core.config
+        if not config.downloads.enabled:
+            raise PermanentFailure(attachments.DOWNLOADS_OFF)
+        async with self.core.transaction(reading=True) as tx:
+            _, wanted = await attachments.get_attachment(tx, UUID(job.payload["attachment"]))
+        adapter = config.adapters.get(job.payload["source"]) or config.adapters["manual"]
+        with self._budget.hold() as hold:
+            fetcher = Fetcher(config.downloads, hold, self.resolver)
+            file = await adapter.fetch(wanted.url or "", fetcher)
+        if file.content_type == "text/html" and not _is_the_page_asked_for(wanted, str(fetcher.last_url)):
+            raise PermanentFailure("the answer was a web page, probably a login page, and not the file")
+        return clean_file(_named(wanted, file))
+
+    async def record(self, tx: Transaction, task: LockedTask, job: ClaimedJob, outcome: StoredFile) -> None:
+        await attachments.store_download(tx, UUID(job.payload["attachment"]), outcome)
+
+    async def record_failure(self, tx: Transaction, task: LockedTask, job: ClaimedJob, reason: str) -> None:
+        await attachments.mark_unavailable(tx, UUID(job.payload["attachment"]), reason)
+
+
+def _is_the_page_asked_for(wanted: Attachment, final_url: str) -> bool:
+    return wanted.content_type == "text/html" and (final_url == wanted.url or not _SIGN_IN.search(final_url))
+
+
+def _named(wanted: Attachment, file: File) -> File:
+    """What the sender said of it stands. The server's word fills the gaps."""
+    content_type = file.content_type if wanted.content_type == _UNKNOWN else wanted.content_type
+    name = wanted.filename
+    if "." not in name:
+        name = file.filename or name + ((content_type != _UNKNOWN and mimetypes.guess_extension(content_type)) or "")
+    return File(name, content_type, file.content)

@@ -1,0 +1,123 @@
+"""Runs the outbox's jobs: under a lease, with backoff, and a few at a time for each destination."""
+
+import asyncio
+import random
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from gateway.core import Core, Transaction, outbox
+from gateway.core.outbox import ClaimedJob
+from gateway.core.signals import wait
+from gateway.core.state import LockedTask, lock_task
+from gateway.errors import Conflict, NotFound, PermanentFailure, TemporaryFailure, Unavailable
+from gateway.logs import log
+from gateway.text import one_line
+
+POLL_SECONDS = 0.5
+LONGEST_BACKOFF = 3600
+LONGEST_RETRY_AFTER = 86400
+
+
+class Handler(ABC):
+    """One kind of job. What it records is written in the transaction that ends the job, with the task locked."""
+
+    attempts: ClassVar[int] = 36  # about a day
+
+    def __init__(self, core: Core) -> None:
+        self.core = core
+
+    @property
+    def seconds(self) -> float:
+        return 120
+
+    @abstractmethod
+    async def run(self, job: ClaimedJob) -> Any:
+        """Raises `TemporaryFailure` or `PermanentFailure`, or returns what `record` needs."""
+
+    async def record(self, tx: Transaction, task: LockedTask, job: ClaimedJob, outcome: Any) -> None:
+        return None
+
+    async def record_failure(self, tx: Transaction, task: LockedTask, job: ClaimedJob, reason: str) -> None:
+        return None
+
+    async def record_delay(self, tx: Transaction, task: LockedTask, job: ClaimedJob, reason: str) -> None:
+        return None
+
+
+def backoff(attempts: int, retry_after: float | None) -> float:
+    """Doubles from a second, with jitter so that jobs that failed together do not return together."""
+    seconds = min(2.0 ** (attempts - 1), LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
+    return max(seconds, min(retry_after or 0, LONGEST_RETRY_AFTER))
+
+
+class Runner:
+    def __init__(self, core: Core, handlers: Mapping[str, Handler]) -> None:
+        self._core = core
+        self.handlers = handlers
+        self.running: dict[asyncio.Task[None], ClaimedJob] = {}
+
+    async def start_due_jobs(self) -> None:
+        more = self._core.signals.next(outbox.TOPIC)
+        async with self._core.transaction() as tx:
+            jobs = await outbox.claim_jobs(tx, Counter(job.destination for job in self.running.values()))
+        for job in jobs:
+            task = asyncio.create_task(self._run(job))
+            self.running[task] = job
+            task.add_done_callback(self._make_room)
+        await wait(more, POLL_SECONDS)
+
+    def _make_room(self, task: asyncio.Task[None]) -> None:
+        del self.running[task]
+        self._core.signals.wake(outbox.TOPIC)
+
+    async def renew_leases(self) -> None:
+        if self.running:
+            async with self._core.transaction() as tx:
+                await outbox.renew_leases(tx, list(self.running.values()))
+
+    async def _run(self, job: ClaimedJob) -> None:
+        # Then the task was erased, or else the job runs again when its lease has ended.
+        with suppress(NotFound, Conflict, Unavailable):
+            handler = self.handlers[job.kind]
+            try:
+                outcome = await self._attempt(handler, job)
+            except (TemporaryFailure, PermanentFailure) as failure:
+                await self._record_failure(handler, job, failure)
+            else:
+                async with self._core.transaction(seconds=60) as tx:
+                    task = await lock_task(tx, job.task_id)
+                    await outbox.finish(tx, job)
+                    await handler.record(tx, task, job, outcome)
+
+    async def _attempt(self, handler: Handler, job: ClaimedJob) -> Any:
+        if job.attempts > handler.attempts:
+            raise PermanentFailure("the gateway stopped during its last attempt")
+        try:
+            async with asyncio.timeout(handler.seconds):
+                return await handler.run(job)
+        except TimeoutError:
+            raise TemporaryFailure(f"it did not finish within {handler.seconds:g} s") from None
+        except Unavailable as error:
+            raise TemporaryFailure(str(error)) from None
+        except (TemporaryFailure, PermanentFailure, NotFound):
+            raise
+        except Exception as error:
+            log.exception("job broke", job=str(job.id), kind=job.kind)
+            raise TemporaryFailure(f"a fault on our side ({type(error).__name__})") from None
+
+    async def _record_failure(
+        self, handler: Handler, job: ClaimedJob, failure: TemporaryFailure | PermanentFailure
+    ) -> None:
+        reason = one_line(str(failure), 1000)
+        log.warning("job failed", job=str(job.id), kind=job.kind, task=str(job.task_id), attempt=job.attempts)
+        async with self._core.transaction() as tx:
+            task = await lock_task(tx, job.task_id)
+            if isinstance(failure, TemporaryFailure) and job.attempts < handler.attempts:
+                await outbox.postpone(tx, job, reason, backoff(job.attempts, failure.retry_after))
+                await handler.record_delay(tx, task, job, reason)
+            else:
+                await outbox.give_up(tx, job, reason)
+                await handler.record_failure(tx, task, job, reason)

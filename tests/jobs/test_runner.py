@@ -1,0 +1,78 @@
+import asyncio
+
+import pytest
+
+from gateway.core import outbox
+from gateway.errors import TemporaryFailure
+from gateway.jobs.runner import Handler, backoff
+from tests.support.waiting import until
+
+
+class Probe(Handler):
+    attempts = 2
+
+    def __init__(self, *nodes):
+        self.started, self.recorded, self.failure = [], [], None
+        self.release = asyncio.Event()
+        for node in nodes:
+            node.background.runner.handlers["probe"] = self
+
+    async def run(self, job):
+        self.started.append(job)
+        if job.destination == "slow":
+            await self.release.wait()
+        if self.failure:
+            raise self.failure
+
+    async def record(self, tx, task, job, outcome):
+        self.recorded.append(job)
+
+
+async def enqueue(node, *destinations):
+    task = await node.create()
+    async with node.core.transaction() as tx:
+        await outbox.enqueue(tx, [outbox.NewJob("probe", task["id"], name, {}) for name in destinations])
+
+
+async def test_two_nodes_run_each_job_once(start):
+    probe = Probe(first := await start(), await start())
+    await enqueue(first, *"abc" * 10)
+    await until(lambda: len(probe.recorded) == 30)
+    assert len(probe.started) == len({job.id for job in probe.started}) == 30
+
+
+async def test_a_slow_destination_is_limited_and_delays_no_other(gateway):
+    probe = Probe(gateway)
+    await enqueue(gateway, *["slow"] * 10)
+    await enqueue(gateway, "quick")
+    await until(lambda: probe.recorded)
+    assert [job.destination for job in probe.started].count("slow") == outbox.PER_DESTINATION
+    probe.release.set()
+
+
+async def test_retry_after_is_obeyed_and_attempts_run_out(gateway, db):
+    probe = Probe(gateway)
+    probe.failure = TemporaryFailure("busy", retry_after=600)
+    await enqueue(gateway, "a")
+    await until(lambda: db.value("SELECT error = 'busy' AND run_at > now() + interval '590 s' FROM taskgate.jobs"))
+    await db.execute("UPDATE taskgate.jobs SET run_at = now()")
+    await until(lambda: db.value("SELECT status = 'failed' FROM taskgate.jobs"))
+    assert [job.tried_before for job in probe.started] == [False, True]
+
+
+async def test_a_run_that_lost_its_lease_records_nothing(gateway, db):
+    probe = Probe(gateway)
+    await enqueue(gateway, "slow")
+    await until(lambda: probe.started)
+    await db.execute("UPDATE taskgate.jobs SET run_at = now(), lease_token = gen_random_uuid()")
+    await until(lambda: len(probe.started) == 2)
+    probe.release.set()
+    await until(lambda: not gateway.background.runner.running)
+    assert [job.attempts for job in probe.recorded] == [2]
+
+
+@pytest.mark.parametrize(("attempts", "middle"), [(1, 1), (5, 16), (30, 3600)])
+def test_backoff_doubles_up_to_an_hour_with_jitter(attempts, middle):
+    pauses = {backoff(attempts, None) for _ in range(20)}
+    assert len(pauses) > 1
+    assert all(0.75 * middle <= pause <= 1.25 * middle for pause in pauses)
