@@ -1,4 +1,4 @@
-"""GitHub's webhooks: issues, pull requests and comments."""
+"""GitHub: issues, pull requests, discussions, and what people write on them."""
 
 from adapters.github.adapter import GitHubAdapter
 

@@ -1,32 +1,26 @@
 """Checks GitHub's signature, and picks the events that concern a task."""
 
-import hashlib
 from uuid import uuid4
 
-from pydantic import Field, SecretStr
-from pydantic_core import to_json
+from pydantic import SecretStr
 
 from adapters.github import samples
+from adapters.github.catch_up import CatchUp
+from adapters.github.config import GitHubConfig
 from adapters.github.events import to_inbound
-from adapters.github.payloads import read_event, read_payload
+from adapters.github.files import credentials_for
+from adapters.github.payloads import EVENTS, fingerprint, read_event, read_payload
 from gateway.adapter import (
     Adapter,
+    Fetch,
     Malformed,
     Normalized,
-    Secrets,
-    SourceConfig,
+    Port,
     Unauthorized,
     hmac_sha256,
     require_match,
 )
-from gateway.model import Ignored, Request
-
-_EVENTS = ("issues", "pull_request", "issue_comment", "pull_request_review_comment")
-
-
-class GitHubConfig(SourceConfig):
-    secret: Secrets = Field(min_length=1)
-    bots: bool = False
+from gateway.model import File, Ignored, Request
 
 
 class GitHubAdapter(Adapter[GitHubConfig]):
@@ -46,22 +40,32 @@ class GitHubAdapter(Adapter[GitHubConfig]):
             raise Malformed("the X-GitHub-Event header is missing")
         if name == "ping":
             return Ignored("GitHub's ping: the webhook is set up correctly", subject=name)
-        if name not in _EVENTS:
-            return Ignored(f"{name} events make no tasks; these do: {', '.join(_EVENTS)}", subject=name)
+        if name not in EVENTS:
+            return Ignored(f"{name} events make no tasks; these do: {', '.join(EVENTS)}", subject=name)
         event = read_event(name, payload)
-        item = to_inbound(event)
-        if event.sender and event.sender.type == "Bot" and item.kind != "close" and not self.config.bots:
+        item = to_inbound(event, self.config)
+        always_counts = item.kind == "close" or event.is_transfer
+        if event.sender and event.sender.type == "Bot" and not always_counts and not self.config.bots:
             reason = "a bot did this; set bots = true to take such events"
             return Ignored(reason, item.subject, event.sender.login, item.external_id)
         item.event, item.payload = name, payload
-        # The delivery's id is unsigned. Writing the payload out again makes JSON and a form of it the same.
-        item.dedupe_key = hashlib.sha256(to_json(payload)).hexdigest()
+        item.dedupe_key = fingerprint(event, payload)
         return [item]
 
     def sample(self, content: bytes | None, now: float) -> Request:
         body = samples.example() if content is None else content
         headers = {"x-github-delivery": str(uuid4()), "x-hub-signature-256": _signature(self.config.secret[0], body)}
         return Request(body, samples.unsigned_headers(body) | headers)
+
+    def delivery_id(self, request: Request) -> str | None:
+        return request.headers.get("x-github-delivery")
+
+    async def listen(self, port: Port) -> None:
+        if self.config.hooks:
+            await CatchUp(self.config, port).run()
+
+    async def fetch(self, url: str, download: Fetch) -> File:
+        return await download(url, lambda target: credentials_for(target, self.config))
 
 
 def _signature(secret: SecretStr, body: bytes) -> str:

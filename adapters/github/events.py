@@ -1,76 +1,130 @@
-"""What an event on an issue or a pull request means for its task."""
+"""What an event on an issue, a pull request or a discussion means for its task."""
 
-from adapters.github.payloads import Event, Post, User
+from typing import Any
+
+from adapters.github.config import GitHubConfig
+from adapters.github.files import linked_files
+from adapters.github.mentions import mentions
+from adapters.github.payloads import Comment, Event, Item, Repository, User
+from adapters.github.priority import priority_of
+from adapters.github.wording import comment_text, describe_change
 from gateway.model import Inbound, Kind, Opening, Sender
 
-_KINDS: dict[str, Kind] = {"opened": "message", "reopened": "message", "closed": "close", "deleted": "close"}
-_PHRASES = {"synchronize": "pushed new commits", "ready_for_review": "marked this ready for review"}
+_KINDS: dict[str, Kind] = {"reopened": "message", "closed": "close", "deleted": "close"}
 
 
-def to_inbound(event: Event) -> Inbound:
-    item, repository = event.item, event.repository
-    actor = _sender(event.sender)
-    inbound = Inbound(
+def to_inbound(event: Event, config: GitHubConfig) -> Inbound:
+    inbound = _about_the_item(event)
+    if comment := event.comment or event.review:
+        _fill_comment(inbound, event, comment, config)
+    elif event.is_transfer:
+        _fill_transfer(inbound, event, config)
+    elif event.action in ("opened", "created"):
+        inbound.author, inbound.is_first = _sender(event.item.user), True
+        _read_new_text(inbound, inbound.body, config)
+    else:
+        _fill_change(inbound, event, config)
+    inbound.opens_first = inbound.kind == "change" and event.item.state not in (None, "closed")
+    # No event tells an item that its repository was renamed, so the next message does.
+    inbound.renames |= inbound.kind == "message"
+    return inbound
+
+
+def _about_the_item(event: Event) -> Inbound:
+    changes, actor = event.changes, _sender(event.sender)
+    item, repository = changes.new_item or event.item, changes.new_repository or event.repository
+    labels = None if item.labels is None else [label.name for label in item.labels]
+    origin: dict[str, Any] = {"repository": repository.full_name, "number": item.number, "kind": event.item_kind}
+    branches = {"head": item.head.ref, "base": item.base.ref, "draft": item.draft} if item.head and item.base else {}
+    return Inbound(
         subject=item.title,
         body=item.body or "",
         author=actor,
-        external_id=f"{repository.full_name}#{item.number}",
+        external_id=_name(repository, item),
+        priority=priority_of(labels or []),
         url=item.html_url,
-        labels=None if item.labels is None else [label.name for label in item.labels],
-        metadata={"repository": repository.full_name, "number": item.number},
-        origin={"repository": repository.full_name, "number": item.number},
-        conversation_keys=[f"{repository.id}#{item.number}"],  # the id survives a rename
+        labels=labels,
+        metadata=origin | branches,
+        origin=origin | ({"node_id": item.node_id} if event.item_kind == "discussion" else {}),
+        conversation_keys=[_key(repository, item)],
         action=event.action,
         actor=actor,
         label=event.label.name if event.label and event.action == "labeled" else None,
     )
-    if event.comment:
-        _fill_comment(inbound, event, event.comment)
-    elif event.action == "opened":
-        inbound.author, inbound.is_first = _sender(item.user), True
-    else:
-        _fill_change(inbound, event)
-    inbound.opens_first = inbound.kind == "change" and item.state == "open"
-    return inbound
 
 
-def _fill_change(inbound: Inbound, event: Event) -> None:
+def _fill_transfer(inbound: Inbound, event: Event, config: GitHubConfig) -> None:
+    """Each repository tells of it, in either order, and both events name both places."""
+    old = event.changes.old_repository or event.repository, event.changes.old_item or event.item
+    inbound.opening = _opening(event.item, config)
+    inbound.mentioned = inbound.author == inbound.opening.author and mentions(inbound.body, config.mention)
+    inbound.kind, inbound.renames = "change", True
+    inbound.body = f"{inbound.author.id} transferred this from {_name(*old)} to {inbound.external_id}."
+    inbound.conversation_keys.insert(0, _key(*old))
+
+
+def _fill_change(inbound: Inbound, event: Event, config: GitHubConfig) -> None:
+    opening = _opening(event.item, config)
     inbound.kind = _KINDS.get(event.action, "change")
-    inbound.body = f"{inbound.author.id} {_describe(event)}"
-    inbound.renames = event.action == "edited"
-    inbound.opening = Opening(event.item.body or "", _sender(event.item.user))
-
-
-def _describe(event: Event) -> str:
+    inbound.body = f"{inbound.author.id} {describe_change(event)}"
     if event.action == "edited":
-        return f"edited this. It now reads:\n\n# {event.item.title}\n\n{event.item.body or ''}"
-    if event.label:
-        return f"{'added' if event.action == 'labeled' else 'removed'} the label `{event.label.name}`."
-    if event.assignee:
-        return f"{event.action} {event.assignee.login}."
-    if event.action in _KINDS:
-        return f"{event.action} this."
-    return _PHRASES.get(event.action, f"changed this: {event.action.replace('_', ' ')}") + "."
+        inbound.renames = True
+        _read_edit(inbound, event, opening.body, config)
+        # The text is now the editor's, but may still hold the first writer's words.
+        writer = inbound.author if event.changes.body else opening.author
+        opening = Opening(opening.body, writer, opening.files, [opening.author, inbound.author])
+    elif event.action == "reopened":
+        opening = Opening(f"{inbound.body}\n\n---\n\n{opening.body}", opening.author, opening.files)
+    inbound.opening = opening
 
 
-def _fill_comment(inbound: Inbound, event: Event, comment: Post) -> None:
+def _fill_comment(inbound: Inbound, event: Event, comment: Comment, config: GitHubConfig) -> None:
     text, writer = comment.body or "", _sender(comment.user)
-    item_text, item_author = event.item.body or "", _sender(event.item.user)
+    shown = comment_text(event, comment, writer.id)
     inbound.metadata["comment_url"] = comment.html_url
-    if event.action == "created":
-        inbound.body, inbound.author = text, writer
+    if event.action in ("created", "submitted"):
+        inbound.body, inbound.author = shown, writer
+        _read_new_text(inbound, text, config)
     else:
         inbound.kind = "change"
-        inbound.body = f"{inbound.author.id} {event.action} a comment by {writer.id}."
+        inbound.body = f"{inbound.author.id} {event.action} a {'review' if event.review else 'comment'} by {writer.id}."
     if event.action == "edited":
-        inbound.body += f" It now reads:\n\n{text}"
-    if event.action == "deleted":
-        inbound.opening = Opening(item_text, item_author)
-    else:
+        inbound.body += f" It now reads:\n\n{shown}"
+        _read_edit(inbound, event, text, config)
+    inbound.opening = item = _opening(event.item, config)
+    if event.review and not text.strip() and (comment.state or "").lower() != "changes_requested":
+        # It asks for nothing. `is_first` keeps it from opening a follow-up even where `when` is true.
+        inbound.kind, inbound.is_first = "change", True
+    elif event.action in ("created", "submitted", "edited"):
         # A comment rarely makes sense without what it is on.
-        body = f"{text}\n\n---\n\n{item_author.id} opened {inbound.external_id}:\n\n{item_text}"
-        inbound.opening = Opening(body, writer, quotes=[item_author])
+        history = f"{item.author.id} opened {inbound.external_id}" + (f":\n\n{item.body}" if item.body else ".")
+        files = linked_files(f"{text}\n{item.body}", config)
+        inbound.opening = Opening(f"{shown}\n\n---\n\n{history}", inbound.author, files, [item.author, writer])
+
+
+def _read_new_text(inbound: Inbound, text: str, config: GitHubConfig, before: str = "") -> None:
+    inbound.files = linked_files(text, config, already_in=before)
+    inbound.mentioned = mentions(text, config.mention) and not mentions(before, config.mention)
+
+
+def _read_edit(inbound: Inbound, event: Event, text: str, config: GitHubConfig) -> None:
+    if event.changes.body:
+        _read_new_text(inbound, text, config, before=event.changes.body.before or "")
+
+
+def _opening(item: Item, config: GitHubConfig) -> Opening:
+    return Opening(item.body or "", _sender(item.user), linked_files(item.body or "", config))
+
+
+def _name(repository: Repository, item: Item) -> str:
+    return f"{repository.full_name}#{item.number}"
+
+
+def _key(repository: Repository, item: Item) -> str:
+    return f"{repository.id}#{item.number}"  # the id survives a rename
 
 
 def _sender(user: User | None) -> Sender:
-    return Sender(user.login, user.login) if user else Sender("ghost", "ghost", verified=False)
+    """Every deleted account is `ghost`, so that name proves nothing."""
+    login = user.login if user else "ghost"
+    return Sender(login, login, verified=login != "ghost")

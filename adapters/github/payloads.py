@@ -1,13 +1,26 @@
 """The parts of GitHub's payloads that we read."""
 
-from typing import Any
+import hashlib
+import json
+from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
 from gateway.adapter import Malformed, parse_form, parse_json
 from gateway.model import Request
 
 FORM = "application/x-www-form-urlencoded"
+# The events that concern a task, and the kind of item that each is about.
+EVENTS = {
+    "issues": "issue",
+    "issue_comment": "issue",
+    "pull_request": "pull_request",
+    "pull_request_review": "pull_request",
+    "pull_request_review_comment": "pull_request",
+    "discussion": "discussion",
+    "discussion_comment": "discussion",
+}
+_SURROUNDINGS = {"repository", "organization", "enterprise", "installation"}
 
 
 class User(BaseModel):
@@ -30,23 +43,76 @@ class Post(BaseModel):
     html_url: str | None = None
 
 
+class Comment(Post):
+    """A comment, a review (with `state`), or a comment on code (with `path`)."""
+
+    state: str | None = None
+    path: str | None = None
+    line: int | None = None
+    original_line: int | None = None
+    diff_hunk: str | None = None
+
+
+class Branch(BaseModel):
+    ref: str
+
+
+class Milestone(BaseModel):
+    title: str
+
+
+class Team(BaseModel):
+    login: str = Field(validation_alias="name")
+
+
 class Item(Post):
-    """An issue or a pull request."""
+    """An issue, a pull request or a discussion."""
 
     number: int
     title: str
+    node_id: str | None = None
     state: str | None = None
+    state_reason: str | None = None
     labels: list[Label] | None = None
+    merged: bool | None = None
+    draft: bool | None = None
+    head: Branch | None = None
+    base: Branch | None = None
+    pull_request: Any = None  # marks an "issue" that is a pull request
+
+
+class Edit(BaseModel):
+    before: str | None = Field(None, validation_alias="from")
+
+
+class Changes(BaseModel, frozen=True):
+    title: Edit | None = None
+    body: Edit | None = None
+    base: Any = None
+    old_item: Item | None = Field(None, validation_alias=AliasChoices("old_issue", "old_discussion"))
+    new_item: Item | None = Field(None, validation_alias=AliasChoices("new_issue", "new_discussion"))
+    old_repository: Repository | None = None
+    new_repository: Repository | None = None
 
 
 class Event(BaseModel):
     action: str
     repository: Repository
-    item: Item = Field(validation_alias=AliasChoices("issue", "pull_request"))
-    comment: Post | None = None
+    item: Item = Field(validation_alias=AliasChoices("issue", "pull_request", "discussion"))
+    item_kind: str = "issue"
+    comment: Comment | None = None
+    review: Comment | None = None
+    changes: Annotated[Changes, BeforeValidator(lambda value: value or {})] = Changes()
     sender: User | None = None
     label: Label | None = None
     assignee: User | None = None
+    milestone: Milestone | None = None
+    requested_reviewer: User | None = None
+    requested_team: Team | None = None
+
+    @property
+    def is_transfer(self) -> bool:
+        return bool(self.changes.old_item or self.changes.new_item)
 
 
 def read_payload(request: Request) -> dict[str, Any]:
@@ -64,7 +130,16 @@ def read_payload(request: Request) -> dict[str, Any]:
 
 def read_event(name: str, payload: dict[str, Any]) -> Event:
     try:
-        return Event.model_validate(payload)
+        event = Event.model_validate(payload)
     except ValidationError as error:
         first = error.errors()[0]
         raise Malformed(f"not a GitHub {name} event: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    event.item_kind = "pull_request" if event.item.pull_request else EVENTS[name]
+    return event
+
+
+def fingerprint(event: Event, payload: dict[str, Any]) -> str:
+    """The same however the JSON is spelled or ordered, and whichever hook sent it. The delivery's id is unsigned."""
+    what_happened = {name: value for name, value in payload.items() if name not in _SURROUNDINGS}
+    text = json.dumps([event.repository.id, what_happened], sort_keys=True, check_circular=False)
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -8,13 +8,7 @@ from adapters.github import GitHubAdapter
 from gateway.adapter import Malformed, Unauthorized
 from gateway.adapter.conformance import NOW, example_adapter
 from gateway.model import Request
-
-ISSUE = {"number": 7, "title": "Crash", "body": "At start.", "state": "open", "user": {"login": "ana"}}
-
-
-def event(action, **fields):
-    repository = {"id": 1, "full_name": "acme/shop"}
-    return {"action": action, "issue": ISSUE, "repository": repository, "sender": {"login": "bo"}, **fields}
+from tests.support.github import ISSUE, event
 
 
 def read(payload, **settings):
@@ -59,7 +53,7 @@ def test_a_label_can_open_the_first_task_of_an_open_item():
 
 @pytest.mark.parametrize(
     ("action", "kind", "renames"),
-    [("closed", "close", False), ("reopened", "message", False), ("edited", "change", True)],
+    [("closed", "close", False), ("reopened", "message", True), ("edited", "change", True)],
 )
 def test_kinds(action, kind, renames):
     item = read(event(action))
@@ -71,7 +65,7 @@ def test_a_comment_brings_its_item_along_even_after_a_rename():
     item = read(event("created", comment=comment, repository={"id": 1, "full_name": "acme/store"}))
     assert (item.body, item.conversation_keys) == ("Me too.", read(event("opened")).conversation_keys)
     assert "At start." in item.opening.body
-    assert [sender.id for sender in item.opening.quotes] == ["ana"]
+    assert [sender.id for sender in item.opening.quotes] == ["ana", "bo"]
     assert read(event("deleted", comment=comment)).kind == "change"
 
 
@@ -89,3 +83,51 @@ def test_other_events_are_ignored_with_a_reason():
 def test_a_missing_field_is_named():
     with pytest.raises(Malformed, match=r"issue\.title"):
         read(event("opened", issue={"number": 1}))
+
+
+@pytest.mark.parametrize("text", ["@Our-Bot, look", "**@our-bot**", "> Hm\r\n\r\nAsk @our-bot.", "请@our-bot看"])
+def test_a_mention(text):
+    assert read(event("opened", item={"body": text}), mention="our-bot").mentioned
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["@our-bots", "@our-bot-2", "me@our-bot.org", "`@our-bot`", "```\n@our-bot", "> @our-bot", "<!-- @our-bot -->"],
+)
+def test_no_mention(text):
+    assert not read(event("opened", item={"body": text}), mention="@our-bot").mentioned
+
+
+def test_an_edit_is_the_editors_and_brings_only_what_is_new():
+    old, new = (f"https://github.com/user-attachments/assets/{name}" for name in ("0a", "1b"))
+    text = f'@us {old} <img src="{new}"> https://example.org/files/1/a.png https://github.com/a/b/blob/main/files/1/c'
+    item = read(event("edited", item={"body": text}, changes={"body": {"from": f"@us {old}"}}), mention="us")
+    assert ([file.url for file in item.files], item.mentioned) == ([new], False)
+    assert (item.author.id, item.opening.author.id, item.opening.quotes[0].id) == ("bo", "bo", "ana")
+    assert read(event("edited", item={"body": text}, changes={"body": {"from": None}}), mention="us").mentioned
+
+
+@pytest.mark.parametrize(
+    ("labels", "priority"),
+    [
+        (["bug", "P3", "P0"], "urgent"),
+        (["🔥 Priority: High"], "high"),
+        (["low-priority"], "low"),
+        (["priority/critical-urgent"], "urgent"),
+        (["low effort", "critical path", "not urgent", "p2p"], None),
+    ],
+)
+def test_priority(labels, priority):
+    assert read(event("opened", item={"labels": [{"name": name} for name in labels]})).priority == priority
+
+
+def test_origin_holds_what_a_reply_needs():
+    item = read(event("created", "discussion", {"node_id": "D_1"}))
+    assert item.origin == {"repository": "acme/shop", "number": 7, "kind": "discussion", "node_id": "D_1"}
+    assert read(event("created", item={"pull_request": {"url": ""}}, comment={})).origin["kind"] == "pull_request"
+
+
+def test_a_comment_on_code_shows_the_code():
+    comment = {"body": "Why?", "path": "a.py", "line": 3, "diff_hunk": "+x = 1"}
+    item = read(event("created", "pull_request", comment=comment))
+    assert item.body == "Why?\n\nOn `a.py`, line 3:\n\n```diff\n+x = 1\n```"

@@ -1,0 +1,126 @@
+"""Calls GitHub's API through PyGithub, off the loop. Every failure is a `TemporaryFailure` or a `PermanentFailure`."""
+
+import asyncio
+import re
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from adapters.github.config import GitHubConfig
+from gateway.adapter import PermanentFailure, TemporaryFailure, failure_for
+
+if TYPE_CHECKING:  # PyGithub is slow to import, and most commands never call GitHub
+    from github import Github, GithubException
+
+TIMEOUT_SECONDS = 20
+TOKEN_SECONDS = 50 * 60  # an installation's token lasts an hour
+T = TypeVar("T")
+
+
+class RateLimit(TemporaryFailure):
+    """No call with these credentials will work for `retry_after` seconds."""
+
+
+@dataclass(frozen=True)
+class Page:
+    data: Any
+    next_url: str | None
+
+
+class Api:
+    """An `account` says whose installation of the App makes a call: `/repos/OWNER/REPO`, `/orgs/ORG`, or None for
+    the App itself. A source's `token` stands in for any installation."""
+
+    def __init__(self, config: GitHubConfig) -> None:
+        self._config = config
+        self._tokens: dict[str, tuple[str, float]] = {}
+
+    async def call(self, account: str | None, work: Callable[["Github"], T]) -> T:
+        """Runs `work` in a thread, with a client of its own: a shared one mixes up answers."""
+        token = (self._config.bearer or await self._installation_token(account)) if account else None
+        return await _in_thread(lambda: self._run(token, work))
+
+    async def request(self, account: str | None, verb: str, url: str, body: Any = None) -> Page:
+        headers, data = await self.call(account, lambda hub: hub.requester.requestJsonAndCheck(verb, url, input=body))
+        following = re.search(r'<([^>]+)>;\s*rel="next"', headers.get("link", ""))
+        return Page(data, following[1] if following else None)
+
+    async def _installation_token(self, account: str) -> str:
+        token, good_until = self._tokens.get(account, ("", 0))
+        if time.time() >= good_until:
+            installation = await self.request(None, "GET", f"{account}/installation")
+            grant = await self.request(None, "POST", f"/app/installations/{installation.data['id']}/access_tokens")
+            token = grant.data["token"]
+            self._tokens[account] = token, time.time() + TOKEN_SECONDS
+        return token
+
+    def _run(self, token: str | None, work: Callable[["Github"], T]) -> T:
+        from github import GithubException
+
+        try:
+            with self._client(token) as client:
+                return work(client)
+        except GithubException as error:
+            raise _failure(error) from None
+        # The text of these errors can quote a header, and so the token.
+        except OSError as error:
+            raise TemporaryFailure(f"no answer from {self._config.api_url} ({type(error).__name__})") from None
+        except (ValueError, RuntimeError, AssertionError) as error:  # how PyGithub refuses JSON, redirects and links
+            raise TemporaryFailure(f"cannot use GitHub's answer ({type(error).__name__}): check api_url") from None
+
+    def _client(self, token: str | None) -> "Github":
+        from github import Auth, Github
+
+        # Left to itself, PyGithub repeats POSTs and sleeps out rate limits in the thread.
+        return Github(
+            auth=Auth.Token(token) if token else Auth.AppAuthToken(self._app_jwt()),
+            base_url=self._config.api_url,
+            timeout=TIMEOUT_SECONDS,
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+            lazy=True,
+        )
+
+    def _app_jwt(self) -> str:
+        from github import Auth
+
+        if not (self._config.app_id and self._config.private_key):
+            raise PermanentFailure("this source has no token, and no app_id and private_key")
+        try:
+            return Auth.AppAuth(self._config.app_id, self._config.private_key.get_secret_value()).create_jwt()
+        except Exception:
+            raise PermanentFailure("private_key cannot sign: use the App's .pem file as GitHub gave it") from None
+
+
+def _failure(error: "GithubException") -> TemporaryFailure | PermanentFailure:
+    headers = error.headers or {}
+    said = str(error.data.get("message", "")) if isinstance(error.data, dict) else ""
+    message = f"GitHub answered {error.status} {said[:200]}".strip()
+    asked, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
+    spent = headers.get("x-ratelimit-remaining") == "0"
+    if error.status == 429 or (error.status == 403 and (asked or spent or "rate limit" in said.lower())):
+        if asked.isdecimal():
+            return RateLimit(message, float(asked))
+        return RateLimit(message, max(int(reset) - time.time(), 1) if spent and reset.isdecimal() else 60)
+    if error.status in (401, 403, 404):
+        message += ": check the name, and that the credentials are valid and have access"
+    return failure_for(error.status, message, headers)
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    """In a daemon thread, since an executor's would hold up shutdown for as long as GitHub is silent."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(work())
+            except Exception as error:
+                outcome.set_exception(error)
+
+    threading.Thread(target=run, name="github", daemon=True).start()
+    return await asyncio.wrap_future(outcome)

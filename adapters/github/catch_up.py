@@ -1,0 +1,132 @@
+"""Finds the deliveries that GitHub made while we were away, and takes them in. GitHub itself never retries."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from adapters.github.api import Api, Page, RateLimit
+from adapters.github.config import APP_HOOK, GitHubConfig
+from adapters.github.payloads import EVENTS
+from gateway.adapter import Malformed, PermanentFailure, Port, TemporaryFailure
+from gateway.model import Request
+
+OVERLAP = timedelta(hours=1)  # a delivery can be listed some time after it was made
+LONGEST_WAIT = 3600
+
+
+class _Listed(BaseModel):
+    id: int
+    guid: str
+    event: str
+    delivered_at: AwareDatetime
+
+
+@dataclass(frozen=True, order=True)
+class _Missed:
+    at: datetime
+    id: int
+    hook: str
+    guid: str
+    event: str
+
+
+class CatchUp:
+    def __init__(self, config: GitHubConfig, port: Port) -> None:
+        self._config = config
+        self._port = port
+        self._api = Api(config)
+        self._complete_until: dict[str, datetime] = {}  # by hook; spares later rounds the older pages
+
+    async def run(self) -> None:
+        while True:
+            async with self._port.turn() as ours:
+                if ours:
+                    await self._round()
+            await asyncio.sleep(self._config.catch_up_seconds)
+
+    async def _round(self) -> None:
+        missed: list[_Missed] = []
+        reached: dict[str, datetime] = {}
+        for hook in self._config.hooks:
+            try:
+                listed = await self._list(hook)
+            except (TemporaryFailure, PermanentFailure) as failure:
+                self._port.report(f"catch-up cannot list {hook}: {failure}")
+                continue
+            if listed:
+                reached[hook] = max(one.delivered_at for one in listed)
+                missed += await self._missing(hook, listed)
+        for delivery in sorted(missed):
+            if not await self._take(delivery):
+                reached[delivery.hook] = min(reached[delivery.hook], delivery.at)
+        self._complete_until |= reached
+
+    async def _list(self, hook: str) -> list[_Listed]:
+        listed: list[_Listed] = []
+        complete_until = self._complete_until.get(hook)
+        url: str | None = f"{hook}/deliveries?per_page=100"
+        while url:
+            page = await self._get(hook, url)
+            listed += self._read_page(hook, page)
+            if listed and complete_until and listed[-1].delivered_at < complete_until - OVERLAP:
+                break
+            url = page.next_url
+        return listed
+
+    def _read_page(self, hook: str, page: Page) -> list[_Listed]:
+        if not isinstance(page.data, list):
+            raise PermanentFailure("the answer is not a list of deliveries: check api_url")
+        listed = []
+        for entry in page.data:
+            try:
+                listed.append(_Listed.model_validate(entry))
+            except ValidationError:
+                self._port.report(f"catch-up cannot read an entry in the deliveries of {hook}")
+        return listed
+
+    async def _missing(self, hook: str, listed: list[_Listed]) -> list[_Missed]:
+        """Whatever status GitHub noted: a 200 may have come from a proxy, and a timeout may have been stored."""
+        known = await self._port.known([one.guid for one in listed])
+        wanted = (one for one in listed if one.event in EVENTS and one.guid not in known)
+        return [_Missed(one.delivered_at, one.id, hook, one.guid, one.event) for one in wanted]
+
+    async def _take(self, missed: _Missed) -> bool:
+        # A redelivery, and the same event on another hook, have the same GUID.
+        if await self._port.known([missed.guid]):
+            return True
+        try:
+            page = await self._get(missed.hook, f"{missed.hook}/deliveries/{missed.id}")
+            await self._port.accept(_as_request(missed, page))
+        except (TemporaryFailure, PermanentFailure, Malformed) as failure:
+            self._port.report(f"catch-up cannot take delivery {missed.guid} of {missed.hook}: {failure}")
+            return False
+        return True
+
+    async def _get(self, hook: str, url: str) -> Page:
+        """Waits out rate limits in place, and tries twice, so that a hiccup does not upset the order."""
+        account = None if hook == APP_HOOK else hook.rpartition("/hooks/")[0]
+        failed_before = False
+        while True:
+            try:
+                return await self._api.request(account, "GET", url)
+            except RateLimit as limit:
+                self._port.report("catch-up is waiting for GitHub's rate limit")
+                await asyncio.sleep(min(limit.retry_after or 1, LONGEST_WAIT))
+            except TemporaryFailure:
+                if failed_before:
+                    raise
+                failed_before = True
+                await asyncio.sleep(1)
+
+
+def _as_request(missed: _Missed, page: Page) -> Request:
+    headers = {"content-type": "application/json", "x-github-event": missed.event, "x-github-delivery": missed.guid}
+    match page.data:
+        case {"request": {"payload": {"payload": str(text)} | str(text)}}:  # a hook that sends forms
+            return Request(text.encode(errors="replace"), headers)
+        case {"request": {"payload": dict(payload)}}:
+            return Request(json.dumps(payload).encode(), headers)
+    raise PermanentFailure("GitHub has not kept its payload")

@@ -1,0 +1,103 @@
+"""A GitHub source's settings."""
+
+import re
+from typing import Annotated, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
+
+from gateway.adapter import Secret, Secrets, SourceConfig, Strings
+
+PUBLIC_API = "https://api.github.com"
+APP_HOOK = "/app/hook"
+_NAME = r"([\w.-]+)"
+_HOOK_ID = r"(?:/settings)?(?:/hooks)?\s*[/#:\s]\s*(\d+)(?:/deliveries)?"
+
+
+def _hook_path(text: str) -> str:
+    """The hook's path in the API, from that, the address of its settings page, or a short form."""
+    path = re.sub(r"^(https?://[^/]+|github\.com)(/api/v3)?|\?.*|#(?!\d+$).*", "", text.strip().lower()).strip("/")
+    if re.fullmatch(r"app(/hook(/deliveries)?)?|(organizations/[^/]+/)?settings/apps/.+", path):
+        return APP_HOOK
+    if found := re.fullmatch(rf"(?:(?:orgs?|organizations)[/:])?{_NAME}{_HOOK_ID}", path):
+        return f"/orgs/{found[1]}/hooks/{found[2]}"
+    if found := re.fullmatch(rf"(?:repos?[/:])?{_NAME}/{_NAME}{_HOOK_ID}", path):
+        return f"/repos/{found[1]}/{found[2]}/hooks/{found[3]}"
+    raise ValueError('a hook is the address of its settings page, "OWNER/REPO/HOOK_ID", "orgs/ORG/HOOK_ID" or "app"')
+
+
+def _api_root(text: str) -> str:
+    text = text.strip().rstrip("/")
+    url = urlsplit(text if "://" in text else f"https://{text}")
+    if url.scheme not in ("http", "https") or not url.hostname or url.username or url.port == 0:
+        raise ValueError("this is a URL such as https://github.example.com/api/v3")
+    if url.hostname in ("github.com", "www.github.com", "api.github.com"):
+        return PUBLIC_API
+    is_web_address = url.scheme == "https" and not url.hostname.startswith("api.")
+    return f"{url.scheme}://{url.netloc.lower()}{url.path or ('/api/v3' if is_web_address else '')}"
+
+
+def _login(text: str) -> str:
+    return text.strip().removeprefix("@")
+
+
+def _mention(text: str) -> str:
+    """People address the App `helper[bot]` as `@helper`."""
+    name = _login(text).removesuffix("[bot]")
+    if not name:
+        raise ValueError('this is a name such as "@our-bot"')
+    return name if name.startswith("/") else f"@{name}"
+
+
+def _pem(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().replace("\\n", "\n")  # as an environment variable often holds it
+    if "PRIVATE KEY-----" not in text:
+        raise ValueError('this is the text of the App\'s .pem file; to name the file, write { file = "PATH" }')
+    return SecretStr(text)
+
+
+class GitHubConfig(SourceConfig):
+    secret: Secrets = Field(min_length=1)
+    mention: Strings = []
+    bots: bool = False
+    token: Secret | None = None
+    app_id: Annotated[str, AfterValidator(str.strip)] | None = None
+    private_key: Annotated[Secret, AfterValidator(_pem)] | None = None
+    api_url: Annotated[str, AfterValidator(_api_root)] = PUBLIC_API
+    hooks: Strings = []
+    catch_up_seconds: float = Field(300, gt=0)
+
+    @field_validator("hooks")
+    @classmethod
+    def _read_hooks(cls, hooks: list[str]) -> list[str]:
+        return list(dict.fromkeys(map(_hook_path, hooks)))
+
+    @field_validator("mention")
+    @classmethod
+    def _read_mentions(cls, names: list[str]) -> list[str]:
+        return [_mention(name) for name in names]
+
+    @field_validator("trusted")
+    @classmethod
+    def _read_logins(cls, names: list[str]) -> list[str]:
+        return [_login(name) for name in names]
+
+    @model_validator(mode="after")
+    def _check_credentials(self) -> Self:
+        if bool(self.app_id) != bool(self.private_key):
+            raise ValueError("app_id and private_key go together")
+        if APP_HOOK in self.hooks and not self.app_id:
+            raise ValueError("an App's hook needs app_id and private_key: a token cannot read it")
+        if self.hooks and not (self.token or self.app_id):
+            raise ValueError("hooks needs a token, or app_id and private_key")
+        return self
+
+    @property
+    def bearer(self) -> str | None:
+        return self.token.get_secret_value().strip() if self.token else None
+
+    @property
+    def web_url(self) -> str:
+        """Where people browse this GitHub."""
+        url = urlsplit(self.api_url)
+        return f"{url.scheme}://{url.netloc if url.path else url.netloc.removeprefix('api.')}"

@@ -1,0 +1,51 @@
+"""A stand-in for the part of GitHub's API that lists deliveries, on loopback, and events to fill it with."""
+
+import uuid
+from datetime import UTC, datetime, timedelta
+
+from aiohttp import web
+
+ISSUE = {"number": 7, "title": "Crash", "body": "At start.", "state": "open", "user": {"login": "ana"}}
+REPOSITORY = {"id": 1, "full_name": "acme/shop"}
+PAGE = 3
+
+
+def event(action, on="issue", item=None, **fields):
+    return {"action": action, on: ISSUE | (item or {}), "repository": REPOSITORY, "sender": {"login": "bo"}, **fields}
+
+
+class GitHub:
+    """Lives on a `Service`, under an Enterprise Server's prefix."""
+
+    def __init__(self, service):
+        self.service, self.url = service, f"{service.url}/api/v3"
+        self.hooks = {}  # each hook's deliveries, newest first
+        self.refusals = {}  # by path and cursor: keywords for `web.json_response`, used once
+        self._count = 0
+
+    def record(self, hook, name, payload, guid=None):
+        self._count += 1
+        at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=self._count)
+        entry = {"id": self._count, "guid": guid or str(uuid.uuid4()), "event": name, "delivered_at": at.isoformat()}
+        self.hooks.setdefault(hook, []).insert(0, entry)
+        self.service.routes[f"/api/v3{hook}/deliveries"] = self._list
+        self.answers(f"{hook}/deliveries/{self._count}", entry | {"request": {"headers": {}, "payload": payload}})
+        return entry
+
+    def answers(self, path, data, **more):
+        async def answer(_):
+            return web.json_response(data, **more)
+
+        self.service.routes[f"/api/v3{path}"] = answer
+
+    def at(self, path):
+        return self.service.at(f"/api/v3{path}")
+
+    async def _list(self, request):
+        hook = request.path.removeprefix("/api/v3").removesuffix("/deliveries")
+        cursor = request.query.get("cursor")
+        if refusal := self.refusals.pop((hook, cursor), None):
+            return web.json_response(**refusal)
+        rest = [entry for entry in self.hooks[hook] if not cursor or entry["id"] <= int(cursor)]
+        link = {"Link": f'<{self.url}{hook}/deliveries?cursor={rest[PAGE]["id"]}>; rel="next"'} if rest[PAGE:] else {}
+        return web.json_response(rest[:PAGE], headers=link)
