@@ -74,7 +74,8 @@ def _fill_change(inbound: Inbound, event: Event, config: GitHubConfig) -> None:
         writer = inbound.author if event.changes.body else opening.author
         opening = Opening(opening.body, writer, opening.files, [opening.author, inbound.author])
     elif event.action == "reopened":
-        opening = Opening(f"{inbound.body}\n\n---\n\n{opening.body}", opening.author, opening.files)
+        body = "\n\n---\n\n".join(filter(None, [inbound.body, opening.body]))
+        opening = Opening(body, opening.author, opening.files)
     inbound.opening = opening
 
 

@@ -29,7 +29,7 @@ def unsigned_headers(content: bytes) -> dict[str, str]:
         fields = set(read_payload(Request(content, headers)))
     except Malformed:
         fields = set()  # a broken file is sent as it is, to show the gateway's answer
-    return headers | {"x-github-event": next((name for name, shape in _SHAPES.items() if shape <= fields), "unknown")}
+    return headers | {"x-github-event": next((name for name, shape in _SHAPES.items() if shape <= fields), "other")}
 
 
 def example() -> bytes:

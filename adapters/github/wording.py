@@ -8,6 +8,7 @@ _PHRASES = {
     "synchronize": "pushed new commits",
     "ready_for_review": "marked this ready for review",
     "converted_to_draft": "made this a draft",
+    "category_changed": "moved this to another category",
     "answered": "chose an answer",
     "unanswered": "withdrew the chosen answer",
 }

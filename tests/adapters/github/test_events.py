@@ -131,3 +131,8 @@ def test_a_comment_on_code_shows_the_code():
     comment = {"body": "Why?", "path": "a.py", "line": 3, "diff_hunk": "+x = 1"}
     item = read(event("created", "pull_request", comment=comment))
     assert item.body == "Why?\n\nOn `a.py`, line 3:\n\n```diff\n+x = 1\n```"
+
+
+@pytest.mark.parametrize(("body", "rest"), [(None, ""), ("Text", "\n\n---\n\nText")])
+def test_a_follow_up_says_that_its_item_was_reopened(body, rest):
+    assert read(event("reopened", item={"body": body})).opening.body == f"bo reopened this.{rest}"
