@@ -1,31 +1,25 @@
-"""Checks Slack's signature, and picks the messages that concern a task."""
+"""Checks Slack's signature, and hands each kind of payload to its reader."""
 
 import json
 import secrets
 from typing import Any, ClassVar
 
-from pydantic import Field, SecretStr
+from pydantic import SecretStr
 
-from adapters.slack.messages import content_of, to_inbound
-from adapters.slack.payloads import Callback, read_callback, read_payload
-from gateway.adapter import (
-    Adapter,
-    Normalized,
-    Secrets,
-    SourceConfig,
-    Strings,
-    Unauthorized,
-    hmac_sha256,
-    require_match,
-    require_recent,
-)
-from gateway.model import Ignored, Inbound, Receipt, Request
+from adapters.slack.commands import from_command, from_shortcut, tell
+from adapters.slack.config import SlackConfig
+from adapters.slack.files import fetch_file
+from adapters.slack.messages import from_event
+from adapters.slack.names import fill_in
+from adapters.slack.payloads import FORM, Callback, Command, Shortcut, is_json, read, read_payload, type_of
+from gateway.adapter import Adapter, Fetch, Normalized, Port, Unauthorized, hmac_sha256, require_match, require_recent
+from gateway.model import Details, File, Ignored, Inbound, Receipt, Request
 
-
-class SlackConfig(SourceConfig):
-    secret: Secrets = Field(min_length=1)
-    channels: Strings = Field(default=[])
-    bots: bool = False
+_REASONS = {
+    "url_verification": "Slack's URL verification: the challenge was answered",
+    "app_rate_limited": "Slack is dropping events: this app is past 30,000 an hour",
+    "shortcut": "a global shortcut has no message to make a task of; use a message shortcut",
+}
 
 
 class SlackAdapter(Adapter[SlackConfig]):
@@ -33,6 +27,8 @@ class SlackAdapter(Adapter[SlackConfig]):
     example_config: ClassVar[dict[str, Any]] = {"channels": ["*"]}
 
     def verify(self, request: Request, now: float) -> None:
+        if not self.config.secret:
+            raise Unauthorized("this source uses Socket Mode alone: set its `secret` to take HTTP too")
         given, timestamp = request.headers.get("x-slack-signature"), request.headers.get("x-slack-request-timestamp")
         if not given or not timestamp:
             raise Unauthorized("send X-Slack-Signature and X-Slack-Request-Timestamp, as Slack's Events API does")
@@ -41,44 +37,49 @@ class SlackAdapter(Adapter[SlackConfig]):
         require_match([given], expected, "X-Slack-Signature does not match: use the Slack app's signing secret")
 
     def normalize(self, request: Request) -> Normalized:
-        payload = read_payload(request.body)
-        if payload.get("type") == "url_verification":
-            return Ignored("Slack's URL verification: the challenge was answered", subject="url_verification")
-        event = payload.get("event")
-        name = (event if isinstance(event, dict) else payload).get("type", "untyped")
-        if name not in ("message", "app_mention"):
-            return Ignored(f"{name} events make no tasks; messages do", subject=str(name))
-        callback = read_callback(payload)
-        item = to_inbound(callback)
+        payload = read_payload(request)
+        item = self._read(payload)
         if isinstance(item, Ignored):
             return item
         item.payload = payload
-        return self._filter(item, callback)
-
-    def _filter(self, item: Inbound, callback: Callback) -> Normalized:
-        message, channel = content_of(callback.event), callback.event.channel
-        if message.user in callback.own_users:
-            return _ignored(item, "this is our own post")
-        if (message.bot_id or message.subtype == "bot_message") and not self.config.bots:
-            return _ignored(item, "a bot posted this; set bots = true to take such posts")
-        if "*" not in self.config.channels and channel not in self.config.channels:
-            reason = f"channel {channel} is not monitored; add that id to `channels`"
-            if not message.thread_ts:
-                return _ignored(item, reason)
-            item.only_joins = reason
         return [item]
 
+    def _read(self, payload: dict[str, Any]) -> Inbound | Ignored:
+        match name := type_of(payload):
+            case "message" | "app_mention":
+                return from_event(self.config, read(Callback, payload))
+            case "slash_command":
+                return from_command(self.config, read(Command, payload))
+            case "message_action":
+                return from_shortcut(self.config, read(Shortcut, payload))
+        return Ignored(_REASONS.get(name, f"{name} events make no tasks; messages do"), subject=name)
+
     def answer(self, request: Request, receipt: Receipt) -> dict[str, Any]:
-        payload = read_payload(request.body) if receipt.outcome == "ignored" else {}
-        return {"challenge": payload.get("challenge")} if payload.get("type") == "url_verification" else {}
+        payload = read_payload(request)
+        if type_of(payload) == "url_verification":
+            return {"challenge": payload.get("challenge")}
+        return tell(self.config, payload, receipt)
+
+    async def listen(self, port: Port) -> None:
+        if self.config.app_token:
+            from adapters.slack.socket_mode import stay_connected
+
+            await stay_connected(self.config, self.config.app_token.get_secret_value(), port, self.answer)
+
+    async def fetch(self, url: str, download: Fetch) -> File:
+        return await fetch_file(self.config, url, download)
+
+    async def enrich(self, details: Details) -> Details:
+        return await fill_in(self.config, details)
 
     def sample(self, content: bytes | None, now: float) -> Request:
         body, timestamp = self._example(now) if content is None else content, str(int(now))
         headers = {
-            "content-type": "application/json",
+            "content-type": "application/json" if is_json(body) else FORM,
             "x-slack-request-timestamp": timestamp,
-            "x-slack-signature": _signature(self.config.secret[0], timestamp, body),
         }
+        if self.config.secret:
+            headers["x-slack-signature"] = _signature(self.config.secret[0], timestamp, body)
         return Request(body, headers)
 
     def _example(self, now: float) -> bytes:
@@ -90,10 +91,6 @@ class SlackAdapter(Adapter[SlackConfig]):
             "ts": f"{int(now)}.{secrets.randbelow(10**6):06}",
         }
         return json.dumps({"type": "event_callback", "team_id": "T0123456", "event": event}).encode()
-
-
-def _ignored(item: Inbound, reason: str) -> Ignored:
-    return Ignored(reason, item.subject, item.author.id, item.external_id)
 
 
 def _signature(secret: SecretStr, timestamp: str, body: bytes) -> str:

@@ -1,27 +1,89 @@
-"""Turns Slack's markup into Markdown."""
+"""Turns Slack's markup into Markdown, in one pass so that nothing is unescaped twice."""
 
 import re
 
-from adapters.slack.payloads import Card, Message
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
+_ENTITY = re.compile("|".join(_ENTITIES))
+_REFERENCE = re.compile(r"<([^<>\n]+)>")
+# Each part stops at the next mark of its own kind, which keeps the time linear.
+_TOKEN = re.compile(
+    r"""(?P<fence>\n?```(?s:.+?)```\n?)
+      | (?P<code>`[^`\n]++`)
+      | (?P<reference><[^<>\n]++>)
+      | (?<![\w*])\*(?!\s)(?P<bold>(?:<[^<>\n`]++>|[^*\n<])++)(?<!\s)\*(?![\w*])
+      | (?<![\w~])~(?!\s)(?P<strike>(?:<[^<>\n`]++>|[^~\n<])++)(?<!\s)~(?![\w~])
+      | ^(?P<quote>(?:&gt;|>)(?:(?!```)[^\n])*+)\n(?!&gt;|>|\n)
+      | ^(?P<bullet>[ ]*+)[•◦▪]\ufe0e?[ ]
+      | &(?:lt|gt|amp);""",
+    re.VERBOSE | re.MULTILINE,
+)
+_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:")
+_SPECIAL = re.compile(r"[\\`*_\[\]<>~&|]")
+_URL_BREAKERS = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "<": "%3C", ">": "%3E", "\n": ""})
 
-_BRACKETS = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+
+def to_markdown(text: str) -> str:
+    return _TOKEN.sub(_token, text)
 
 
-def render(message: Message) -> str:
-    pieces = [message.text, *map(_card, message.attachments or [])]
-    text = _BRACKETS.sub(_reference, "\n\n".join(filter(None, pieces)))
-    # Brackets first and &amp; last, so that nothing a person typed is read as markup.
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+def unescape(text: str) -> str:
+    return _ENTITY.sub(lambda found: _ENTITIES[found[0]], text)
 
 
-def _card(card: Card) -> str | None:
-    return "\n".join(filter(None, [card.pretext, card.title, card.text])) or card.fallback
+def literal(text: str) -> str:
+    """Markdown that shows this text as it is."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
 
 
-def _reference(found: re.Match[str]) -> str:
-    target, label = found[1], found[2]
-    if target[0] in "@#":
-        return target[0] + (label or target[1:])
-    if target[0] == "!":
-        return label or f"@{target[1:]}"
-    return f"[{label}]({target})" if label and label != target else target
+def link(label: str, url: str) -> str:
+    if not label or not url or url in (label, f"mailto:{label}", f"tel:{label}"):
+        return label or url
+    if not url.lower().startswith(("http://", "https://", "mailto:")):
+        return f"{label} ({url})"
+    label = re.sub(r"[\\\[\]]", r"\\\g<0>", label)
+    return f"[{label}]({url.translate(_URL_BREAKERS)})"
+
+
+def fenced(code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return "\n".join([fence, code.strip("\n"), fence])
+
+
+def _token(found: re.Match[str]) -> str:
+    text = found[found.lastgroup or 0]
+    match found.lastgroup:
+        case "fence":
+            return "\n" + fenced(_as_typed(text.strip("\n")[3:-3])) + "\n"
+        case "code":
+            return _as_typed(text)
+        case "reference":
+            return _reference(text[1:-1])
+        case "bold":
+            return f"**{to_markdown(text)}**"
+        case "strike":
+            return f"~~{to_markdown(text)}~~"
+        case "quote":
+            # Without the empty line, Markdown would take the answer for more of the quote.
+            return to_markdown(text) + "\n\n"
+        case "bullet":
+            return f"{text}- "
+    return unescape(found[0])
+
+
+def _as_typed(code: str) -> str:
+    """Slack makes links in code too."""
+    pieces = _REFERENCE.split(code)
+    return "".join(_reference(piece, in_code=True) if at % 2 else unescape(piece) for at, piece in enumerate(pieces))
+
+
+def _reference(inside: str, in_code: bool = False) -> str:
+    target, _, label = unescape(inside).partition("|")
+    if target.startswith(("@", "#")):
+        return target[0] + (label.removeprefix(target[0]) or target[1:])
+    if target.startswith("!date^"):
+        return label or target.split("^")[1]
+    if target.startswith("!"):
+        return "@" + (label.removeprefix("@") or target[1:].removeprefix("subteam^"))
+    if not _SCHEME.match(target):
+        return f"<{unescape(inside)}>"
+    return label or target if in_code else link(label, target)

@@ -1,73 +1,113 @@
 """What a message, its edit or its deletion means for its thread's task."""
 
-from adapters.slack.markup import render
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from adapters.slack.config import SlackConfig
+from adapters.slack.content import author_of, body_of, mentioned_ids, subject_of
+from adapters.slack.files import files_of
 from adapters.slack.payloads import Callback, Event, Message
 from gateway.adapter import Malformed
-from gateway.model import File, Ignored, Inbound, Kind, Sender
+from gateway.model import Ignored, Inbound, Kind
 
 _NEW = (None, "bot_message", "thread_broadcast", "file_share", "me_message")
 
 
-def content_of(event: Event) -> Message:
-    """An edit or a deletion carries the message that it is about."""
-    return event.message or event.previous_message or event
-
-
-def to_inbound(callback: Callback) -> Inbound | Ignored:
-    event = callback.event
-    if event.subtype not in (*_NEW, "message_changed", "message_deleted"):
-        return Ignored(f"{event.subtype} messages make no tasks")
-    if event.subtype == "message_changed" and not _is_edit(event):
-        return Ignored("the message's text did not change, as when Slack adds a link preview")
-    message, ts = content_of(event), _message_ts(event)
-    thread, text, kind = message.thread_ts or ts, render(message), _kind(event)
-    place = {"team": callback.team_id, "channel": event.channel, "thread_ts": thread}
+def from_message(
+    config: SlackConfig, message: Message, team: str | None, channel: str, own_users: Sequence[str] = ()
+) -> Inbound:
+    body, author, thread = body_of(message), author_of(message), message.thread_ts or message.ts
+    place = {"team": team, "channel": channel, "thread_ts": thread, "ts": message.ts}
+    mentioned = mentioned_ids(message, body)
     return Inbound(
-        subject=text.strip().partition("\n")[0],
-        body="A message was deleted." if _is_deletion(event) else text,
-        author=Sender(message.user or message.bot_id or "unknown", message.username or ""),
-        kind=kind,
-        external_id=f"{event.channel}:{ts}",
-        metadata=place | {"ts": ts},
-        files=_files(message) if kind == "message" else [],
-        origin=place,
+        subject=subject_of(message, body, own_users),
+        body=body,
+        author=author,
+        external_id=f"{channel}:{message.ts}",
+        metadata=place,
+        files=files_of(message, config),
+        origin=place | {"user": author.id, "mentioned": mentioned},
+        enrich=config.bot_token is not None,
         # Not the event's id: one mention arrives as two events.
-        dedupe_key=f"{event.channel}:{ts}" + ("" if kind == "message" else f":{event.subtype}:{event.ts}"),
-        conversation_keys=[f"{event.channel}:{thread}"],
-        event=event.type,
-        action=event.subtype,
-        mentioned=event.type == "app_mention" or any(f"<@{u}>" in (message.text or "") for u in callback.own_users),
+        dedupe_key=f"{channel}:{message.ts}",
+        conversation_keys=[f"{channel}:{thread}"] if thread else [],
+        mentioned=any(f"@{user}" in mentioned for user in own_users),
     )
 
 
-def _message_ts(event: Event) -> str:
-    ts = event.deleted_ts or content_of(event).ts or (event.previous_message and event.previous_message.ts)
+def from_event(config: SlackConfig, callback: Callback) -> Inbound | Ignored:
+    event = callback.event
+    if event.subtype not in (*_NEW, "message_changed", "message_deleted"):
+        return Ignored(f"{event.subtype} messages make no tasks")
+    message = _message_of(event)
+    item = from_message(config, message, callback.team_id, event.channel, callback.own_users or _addressed(event))
+    item.event, item.action = event.type, event.subtype
+    item.mentioned |= event.type == "app_mention"
+    item.only_joins = _why_unwatched(config, event, item.mentioned)
+    reason = _why_nothing(config, callback, message)
+    if not reason and event.subtype in _NEW and not message.thread_ts:
+        reason = item.only_joins
+    if reason:
+        return Ignored(reason, item.subject, item.author.id, item.external_id)
+    return item if event.subtype in _NEW else _as_change(item, event, message)
+
+
+def _addressed(event: Event) -> list[str]:
+    """Who we are, if a mention of us does not say."""
+    return re.findall(r"^<@(\w+)", event.text or "") if event.type == "app_mention" else []
+
+
+def _message_of(event: Event) -> Message:
+    """An edit or a deletion carries the message that it is about."""
+    if event.subtype in _NEW:
+        message, ts = Message.model_validate(event), event.ts
+    else:
+        before = event.previous_message
+        message = (before if _is_deletion(event) else None) or event.message or Message()
+        ts = event.deleted_ts or message.ts or (before.ts if before else None)
     if not ts:
         raise Malformed("the Slack message has no ts")
-    return ts
+    return message.model_copy(update={"ts": ts})
 
 
-def _is_edit(event: Event) -> bool:
-    message, before = content_of(event), event.previous_message
-    return message.text != before.text if before else message.edited is not None
+def _why_nothing(config: SlackConfig, callback: Callback, message: Message) -> str | None:
+    if message.user in callback.own_users or (message.app_id and message.app_id == callback.api_app_id):
+        return "this is our own post"
+    if message.by_bot and not config.bots and message.subtype != "tombstone":
+        return "a bot posted this; set bots = true to take such posts"
+    event = callback.event
+    if event.subtype == "message_changed" and not _is_deletion(event) and not _is_edit(message, event.previous_message):
+        return "the message's text did not change, as when Slack adds a link preview"
+    return None
+
+
+def _why_unwatched(config: SlackConfig, event: Event, mentioned: bool) -> str | None:
+    if event.channel in config.channels:
+        return None
+    if event.channel_type in ("im", "app_home") or event.channel.startswith("D"):
+        return None if config.direct_messages else "it is a direct message, and direct_messages is false"
+    if "*" in config.channels or (mentioned and config.mentions):
+        return None
+    return f"channel {event.channel} is not monitored; add that id to `channels`"
+
+
+def _is_edit(message: Message, before: Message | None) -> bool:
+    if not before:
+        return message.edited is not None
+    # Slack changes a person's attachments by itself, while a bot edits its own.
+    return body_of(message) != body_of(before) if message.by_bot else message.text != before.text
 
 
 def _is_deletion(event: Event) -> bool:
     """Deleting a message that has replies leaves a tombstone in its place."""
-    return event.subtype == "message_deleted" or content_of(event).subtype == "tombstone"
+    return event.subtype == "message_deleted" or (event.message is not None and event.message.subtype == "tombstone")
 
 
-def _kind(event: Event) -> Kind:
-    if event.subtype in _NEW:
-        return "message"
+def _as_change(item: Inbound, event: Event, message: Message) -> Inbound:
+    item = replace(item, kind="change", files=[], dedupe_key=f"{item.dedupe_key}:{event.subtype}:{event.ts}")
+    if not _is_deletion(event):
+        return item
     # Taking back one reply does not end the thread.
-    is_root = content_of(event).thread_ts in (None, _message_ts(event))
-    return "close" if is_root and _is_deletion(event) else "change"
-
-
-def _files(message: Message) -> list[File]:
-    return [
-        File(file.name or file.id, file.mimetype or "", url=url)
-        for file in message.files or []
-        if (url := file.url_private_download or file.url_private)
-    ]
+    kind: Kind = "close" if message.thread_ts in (None, message.ts) else "change"
+    return replace(item, kind=kind, body="A message was deleted.", only_joins="the deleted message has no task")

@@ -1,31 +1,34 @@
 """The parts of Slack's payloads that we read."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from gateway.adapter import Malformed, parse_json
+from gateway.adapter import Malformed, parse_form, parse_json
+from gateway.model import Request
+
+FORM = "application/x-www-form-urlencoded"
 
 
 class Part(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class SharedFile(Part):
+PartT = TypeVar("PartT", bound=Part)
+
+
+class Named(Part):
     id: str = ""
     name: str | None = None
+
+
+class SharedFile(Named):
+    title: str | None = None
     mimetype: str | None = None
     url_private_download: str | None = None
     url_private: str | None = None
-
-
-class Card(Part):
-    """What Slack calls an attachment: an alert's details, a shared message or a link preview."""
-
-    pretext: str | None = None
-    title: str | None = None
-    text: str | None = None
-    fallback: str | None = None
+    is_external: bool | None = None
+    plain_text: str | None = None  # of a mail sent to the channel
 
 
 class Message(Part):
@@ -36,14 +39,23 @@ class Message(Part):
     user: str | None = None
     username: str | None = None
     bot_id: str | None = None
+    bot_profile: Named | None = None
+    app_id: str | None = None
     edited: dict[str, Any] | None = None
     files: list[SharedFile] | None = None
-    attachments: list[Card] | None = None
+    # Apps put anything in these two.
+    blocks: Any = None
+    attachments: Any = None
+
+    @property
+    def by_bot(self) -> bool:
+        return bool(self.bot_id) or self.subtype == "bot_message" or self.user == "USLACKBOT"
 
 
 class Event(Message):
     type: str
     channel: str
+    channel_type: str | None = None
     deleted_ts: str | None = None
     message: Message | None = None
     previous_message: Message | None = None
@@ -57,6 +69,7 @@ class Authorization(Part):
 class Callback(Part):
     event: Event
     team_id: str | None = None
+    api_app_id: str | None = None
     authorizations: list[Authorization] | None = None
 
     @property
@@ -65,16 +78,53 @@ class Callback(Part):
         return [one.user_id for one in self.authorizations or [] if one.is_bot and one.user_id]
 
 
-def read_payload(body: bytes) -> dict[str, Any]:
-    payload = parse_json(body)
+class Command(Part):
+    command: str
+    text: str = ""
+    trigger_id: str
+    team_id: str | None = None
+    channel_id: str
+    user_id: str
+    user_name: str = ""
+
+
+class Shortcut(Part):
+    trigger_id: str
+    team: Named | None = None
+    channel: Named
+    user: Named
+    message: Message
+    message_ts: str | None = None
+
+
+def read_payload(request: Request) -> dict[str, Any]:
+    """The same payload, whether it came as JSON, as a form, as JSON in a form, or in a Socket Mode envelope."""
+    if request.content_type == FORM and not is_json(request.body):
+        form = parse_form(request.body)
+        payload = parse_json(str(form["payload"]).encode()) if "payload" in form else form
+    else:
+        payload = parse_json(request.body)
+    if isinstance(payload, dict) and "envelope_id" in payload:
+        payload = payload.get("payload")
     if not isinstance(payload, dict):
-        raise Malformed("a Slack event is a JSON object")
+        raise Malformed("a Slack payload is a JSON object or a form")
     return payload
 
 
-def read_callback(payload: dict[str, Any]) -> Callback:
+def is_json(body: bytes) -> bool:
+    return body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+
+
+def type_of(payload: dict[str, Any]) -> str:
+    event = payload.get("event")
+    if "command" in payload:
+        return "slash_command"
+    return str((event if isinstance(event, dict) else payload).get("type", "untyped"))
+
+
+def read(shape: type[PartT], payload: dict[str, Any]) -> PartT:
     try:
-        return Callback.model_validate(payload)
+        return shape.model_validate(payload)
     except ValidationError as error:
         first = error.errors()[0]
-        raise Malformed(f"not a Slack message event: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        raise Malformed(f"not as Slack sends it: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None

@@ -1,0 +1,122 @@
+"""Turns Block Kit and legacy attachments into Markdown. A part of an unknown kind gives whatever text it has."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from adapters.slack.markup import fenced, link, to_markdown, unescape
+
+Node = dict[str, Any]
+_STYLES = {"code": "`", "italic": "_", "bold": "**", "strike": "~~"}
+_CONTAINERS = ("title", "text", "fields", "elements", "accessory", "blocks")
+
+
+def nodes(value: Any) -> list[Node]:
+    return [node for node in (value if isinstance(value, list) else [value]) if isinstance(node, dict)]
+
+
+def paragraphs(pieces: Iterable[str]) -> str:
+    return "\n\n".join(piece.strip("\n").rstrip() for piece in pieces if piece.strip())
+
+
+def render_blocks(blocks: Any) -> str:
+    return paragraphs(map(_block, nodes(blocks)))
+
+
+def render_card(card: Node) -> str:
+    """What Slack calls an attachment: an alert's details or a shared message."""
+    pretext, title, text, footer = (to_markdown(_text(card, key)) for key in ("pretext", "title", "text", "footer"))
+    blocks = render_blocks(card.get("blocks"))
+    author = _text(card, "author_name")
+    if card.get("is_share"):
+        credit = link(f"Shared from {author or 'Slack'}", _text(card, "from_url"))
+        return paragraphs([_quoted(paragraphs([text, blocks])), credit])
+    fields = "\n".join(f"- {to_markdown(_field(field))}" for field in nodes(card.get("fields")))
+    content = paragraphs([link(title, _text(card, "title_link")), pretext, text, fields, blocks])
+    image = link("Image", url) if (url := _text(card, "image_url")) else ""
+    buttons = map(_button, nodes(card.get("actions")))
+    return paragraphs([content or to_markdown(_text(card, "fallback")), image, *buttons, unescape(author), footer])
+
+
+def _text(node: Node, key: str) -> str:
+    value = node.get(key)
+    if isinstance(value, dict):
+        return _text(value, "text")
+    return str(value) if isinstance(value, str | int | float) else ""
+
+
+def _field(field: Node) -> str:
+    return ": ".join(filter(None, [_text(field, "title"), _text(field, "value")]))
+
+
+def _button(node: Node) -> str:
+    return link(unescape(_text(node, "text")), url) if (url := _text(node, "url")) else ""
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}" for line in text.splitlines())
+
+
+def _block(node: Node) -> str:
+    match node.get("type"):
+        case "mrkdwn":
+            return to_markdown(_text(node, "text"))
+        case "plain_text" | "markdown":
+            return unescape(_text(node, "text"))
+        case "header":
+            return "## " + unescape(_text(node, "text"))
+        case "image":
+            return link(_text(node, "alt_text"), _text(node, "image_url"))
+        case "button":
+            return _button(node)
+        case "context":
+            return " ".join(_block(part) for part in nodes(node.get("elements")) if part.get("type") != "image")
+        case "table":
+            return _table(node.get("rows"))
+        case "rich_text_section":
+            return _line(node)
+        case "rich_text_quote":
+            return _quoted(_line(node))
+        case "rich_text_preformatted":
+            return fenced("".join(_text(part, "text") or _inline(part) for part in nodes(node.get("elements"))))
+        case "rich_text_list":
+            return _list(node)
+    parts = [part for key in _CONTAINERS for part in nodes(node.get(key))]
+    return render_blocks(parts) or _text(node, "text")
+
+
+def _table(rows: Any) -> str:
+    if not isinstance(rows, list) or not rows:
+        return ""
+    cells = [[" ".join(_block(cell).split()).replace("|", r"\|") for cell in nodes(row)] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [cells[0], ["---"] * len(cells[0]), *cells[1:]])
+
+
+def _list(node: Node) -> str:
+    indent = "    " * min(depth, 8) if isinstance(depth := node.get("indent"), int) else ""
+    ordered, items = node.get("style") == "ordered", enumerate(nodes(node.get("elements")), 1)
+    return "\n".join(f"{indent}{f'{number}.' if ordered else '-'} {_line(item)}" for number, item in items)
+
+
+def _line(node: Node) -> str:
+    return "".join(_styled(_inline(part), part.get("style")) for part in nodes(node.get("elements")))
+
+
+def _inline(node: Node) -> str:
+    """Rich text is not escaped."""
+    match node.get("type"):
+        case "link":
+            return link(_text(node, "text"), _text(node, "url"))
+        case "user" | "usergroup" | "broadcast":
+            return "@" + (_text(node, "user_id") or _text(node, "usergroup_id") or _text(node, "range"))
+        case "channel":
+            return "#" + _text(node, "channel_id")
+        case "emoji":
+            return f":{_text(node, 'name')}:"
+    return _text(node, "text") or _text(node, "fallback") or _text(node, "url") or _text(node, "value")
+
+
+def _styled(text: str, style: Any) -> str:
+    if not isinstance(style, dict) or not (core := text.strip()):
+        return text
+    marks = [mark for name, mark in _STYLES.items() if style.get(name)]
+    return text.replace(core, "".join([*reversed(marks), core, *marks]), 1)

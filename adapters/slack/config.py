@@ -1,0 +1,51 @@
+"""The keys of a Slack source."""
+
+import re
+from typing import Self
+
+from pydantic import HttpUrl, field_validator, model_validator
+
+from gateway.adapter import Secret, Secrets, SourceConfig, Strings
+
+_CHANNEL = re.compile(r"(?:https://\S+/)?([CGD][A-Z0-9]+|[cgd]\d[a-z0-9]*)/?")
+
+
+class SlackConfig(SourceConfig):
+    secret: Secrets = []
+    channels: Strings = []
+    mentions: bool = True
+    direct_messages: bool = True
+    bots: bool = False
+    bot_token: Secret | None = None
+    app_token: Secret | None = None
+    api_url: str = "https://slack.com/api/"
+
+    @field_validator("channels")
+    @classmethod
+    def _channel_ids(cls, channels: list[str]) -> list[str]:
+        return [_channel_id(channel.strip()) for channel in channels]
+
+    @field_validator("api_url")
+    @classmethod
+    def _with_last_slash(cls, url: str) -> str:
+        return str(HttpUrl(url)).rstrip("/") + "/"
+
+    @model_validator(mode="after")
+    def _check_credentials(self) -> Self:
+        if not self.secret and not self.app_token:
+            raise ValueError("set `secret` (the app's signing secret), or `app_token` for Socket Mode")
+        if self.bot_token and self.bot_token.get_secret_value().startswith("xapp-"):
+            raise ValueError("bot_token holds an app-level token; the bot's starts with xoxb-")
+        if self.app_token and self.app_token.get_secret_value().startswith("xox"):
+            raise ValueError("app_token holds a bot's or user's token; an app-level one starts with xapp-")
+        return self
+
+
+def _channel_id(text: str) -> str:
+    if text == "*":
+        return text
+    if found := _CHANNEL.fullmatch(text):
+        return found[1].upper()
+    raise ValueError(
+        f"{text!r} is not a channel's id, such as C0123456: in Slack, copy the channel's link and use that"
+    )

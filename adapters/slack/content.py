@@ -1,0 +1,74 @@
+"""A message's body, subject, author and files."""
+
+import re
+from collections.abc import Sequence
+from textwrap import shorten
+
+from adapters.slack.blocks import Node, nodes, paragraphs, render_blocks, render_card
+from adapters.slack.markup import link, to_markdown
+from adapters.slack.payloads import Message
+from gateway.model import Sender
+
+SUBJECT_LENGTH = 120
+_LINK = re.compile(r"\[((?:\\.|[^\[\]\\])*+)\]\([^()\s]*+\)")
+_EMPHASIS = re.compile(r"(?<!\w)(\*\*|~~|_(?!_))(\S.*?)\1(?!\w)")
+_DECORATION = re.compile(r"^(?:>|#+ |- |\s)+|`|(?<!\w):[a-z+][\w+-]*:(?!\w)")
+_GREETING = re.compile(
+    r"(?i)(hi|hello|hey|good (morning|afternoon|evening))( (all|team|there|everyone|folks|@\w+))?\W*"
+)
+_REFERRED_ID = re.compile(r'(?:<[@#]|"(?:user|channel)_id":")([A-Z0-9]+)')
+
+
+def body_of(message: Message) -> str:
+    cards = [render_card(card) for card in nodes(message.attachments) if not _is_link_preview(card)]
+    files = message.files or []
+    mails = [paragraphs([file.title or "", file.plain_text]) for file in files if file.plain_text]
+    links = [link(file.title or file.name or "", file.url_private or "") for file in files if file.is_external]
+    return paragraphs([_own_words(message), *cards, *mails, *links])
+
+
+def subject_of(message: Message, body: str, own_users: Sequence[str]) -> str:
+    """The first line that says something, as plain text."""
+    us = "|".join(map(re.escape, own_users)) or "(?!)"
+    address = re.compile(rf"^(?i:(?:hi|hello|hey),? )?@(?:{us})\b[\s,:]*(?:[-–—] )?")
+    lines = [address.sub("", _plain(line[:2000])) for line in body.lstrip().split("\n", 20)[:20]]
+    worded = [line for line in lines if any(map(str.isalnum, line))]
+    names = ", ".join(filter(None, (file.title or file.name for file in message.files or [])))
+    subject = next((line for line in worded if not _GREETING.fullmatch(line)), names or next(iter(worded), ""))
+    by_words = shorten(subject, SUBJECT_LENGTH, placeholder="…")
+    if len(subject) > SUBJECT_LENGTH and len(by_words) < SUBJECT_LENGTH / 2:
+        return subject[: SUBJECT_LENGTH - 1] + "…"
+    return by_words or "A Slack message"
+
+
+def author_of(message: Message) -> Sender:
+    name = message.username or (message.bot_profile and message.bot_profile.name)
+    return Sender(message.user or message.bot_id or "unknown", name or "")
+
+
+def mentioned_ids(message: Message, body: str) -> list[str]:
+    """The people and channels that the body shows by id, without text that only looks like one."""
+    referred = set(_REFERRED_ID.findall(message.model_dump_json()))
+    return [shown for shown in dict.fromkeys(re.findall("[@#][A-Z0-9]+", body)) if shown[1:] in referred]
+
+
+def _own_words(message: Message) -> str:
+    """A person's text and rich text say the same. An app's text is often a summary of its blocks."""
+    text, blocks = to_markdown(message.text or ""), nodes(message.blocks)
+    if text.strip() and not message.by_bot:
+        blocks = [block for block in blocks if block.get("type") != "rich_text"]
+    shown = render_blocks(blocks)
+    return shown if _letters(shown) and _letters(text) in _letters(shown) else paragraphs([text, shown])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _is_link_preview(card: Node) -> bool:
+    return not card.get("is_share") and any(map(card.get, ("from_url", "original_url", "is_app_unfurl")))
+
+
+def _plain(line: str) -> str:
+    line = _LINK.sub(lambda found: re.sub(r"\\(.)", r"\1", found[1]), line)
+    return _DECORATION.sub("", _EMPHASIS.sub(r"\2", line)).strip()
