@@ -136,6 +136,7 @@ class Inbound:
     label: str | None = None
     mentioned: bool = False
     payload: Any = None
+    item: Any = None  # the element of the payload that this came from, where one delivery holds several
 
 
 @dataclass(frozen=True)

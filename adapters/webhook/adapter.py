@@ -1,15 +1,16 @@
 """Turns any program's HTTP call into a task."""
 
-import hashlib
 import json
+from contextlib import suppress
 from uuid import uuid4
 
 from adapters.webhook import auth
 from adapters.webhook.config import WebhookConfig
-from adapters.webhook.events import content_type_of, read_event
-from adapters.webhook.fields import read_fields
-from gateway.adapter import Adapter, Normalized
-from gateway.model import Inbound, Request, Sender
+from adapters.webhook.events import content_type_of, read_events
+from adapters.webhook.mapping import check_count, map_event
+from adapters.webhook.preset import load_preset
+from gateway.adapter import Adapter, Malformed, Normalized, parse_json
+from gateway.model import Ignored, Inbound, Request
 
 
 class WebhookAdapter(Adapter[WebhookConfig]):
@@ -19,28 +20,24 @@ class WebhookAdapter(Adapter[WebhookConfig]):
         auth.verify(self.config, request, now)
 
     def normalize(self, request: Request) -> Normalized:
-        event = read_event(request)
-        item = read_fields(event.payload, Sender(self.name, self.name))
-        item.event = event.type
-        item.dedupe_key = event.key or _content_key(item)
-        # Without authentication, anyone who guessed an id could write into that task.
-        if item.external_id and self.config.auth != "none":
-            item.conversation_keys = [item.external_id]
-        item.external_id = item.external_id or event.id
-        return [item]
+        if self.config.preset and not request.body.strip():
+            return Ignored("its body is empty")
+        events = read_events(request)
+        check_count(len(events))
+        results = [result for event in events for result in map_event(self.name, self.config, request, event)]
+        check_count(len(results))
+        items = [result for result in results if isinstance(result, Inbound)]
+        return items or next((result for result in results if isinstance(result, Ignored)), [])
 
     def sample(self, content: bytes | None, now: float) -> Request:
-        body = _example() if content is None else content
-        return Request(body, {"content-type": content_type_of(body), **auth.credentials(self.config, body, now)})
-
-
-def _content_key(item: Inbound) -> str | None:
-    """With no id at all, two equal payloads may well be two events."""
-    if not item.external_id:
-        return None
-    return (
-        "content:" + hashlib.sha256(json.dumps([item.external_id, item.payload], sort_keys=True).encode()).hexdigest()
-    )
+        preset = load_preset(self.config.preset) if self.config.preset else None
+        example = preset.example if preset else _example
+        body = example() if content is None else content
+        headers = {"content-type": content_type_of(body), **auth.credentials(self.config, body, now)}
+        if preset:
+            with suppress(Malformed):  # the gateway will say what is wrong with it
+                headers |= preset.headers_for(parse_json(body))
+        return Request(body, headers)
 
 
 def _example() -> bytes:

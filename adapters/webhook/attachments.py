@@ -28,19 +28,19 @@ def _read(item: Any, where: str) -> File:
     fields = {name.lower(): value for name, value in item.items()} if isinstance(item, dict) else {}
     filename, content_type = str(fields.get("filename") or ""), str(fields.get("content_type") or "")
     if isinstance(encoded := fields.get("content_base64"), str):
-        return File(filename, content_type, content=_decode(encoded, where))
+        return File(filename, content_type, content=decode_base64(encoded, f"{where}.content_base64"))
     if isinstance(url := fields.get("url"), str):
         name = _name_in(url, where)
         return File(filename or name, content_type, url=url)
     raise Malformed(f"{where} must be {_SHAPE}")
 
 
-def _decode(encoded: str, where: str) -> bytes:
+def decode_base64(encoded: str, where: str) -> bytes:
     plain = encoded.translate(_PLAIN_BASE64)
     try:
         return base64.b64decode(plain + "=" * (-len(plain) % 4), validate=True)
     except ValueError:
-        raise Malformed(f"{where}.content_base64 is not base64") from None
+        raise Malformed(f"{where} is not base64") from None
 
 
 def _name_in(url: str, where: str) -> str:

@@ -5,16 +5,33 @@ from uuid import uuid4
 
 from pydantic import SecretStr
 
-from adapters.webhook.config import WebhookConfig
+from adapters.webhook.config import Method, WebhookConfig
+from adapters.webhook.signatures import Signature
 from gateway.adapter import Unauthorized, require_match, require_recent, standard_signature, verify_token
 from gateway.model import Request
 
 
 def verify(config: WebhookConfig, request: Request, now: float) -> None:
-    if config.auth == "standard":
+    method = _method_used(config.auth, request)
+    if isinstance(method, Signature):
+        method.verify(config.secret, request, now)
+    elif method == "standard":
         _verify_standard(config.secret, request, now)
-    elif config.auth != "none":
-        verify_token(request, config.secret, [config.auth])
+    elif method != "none":
+        verify_token(request, config.secret, [scheme for scheme in ("bearer", "basic") if scheme in config.auth])
+
+
+def _method_used(methods: list[Method], request: Request) -> Method:
+    """Of several, the one whose header is there, so that a refusal speaks of what the sender tried."""
+    if len(methods) == 1:
+        return methods[0]
+    return next((method for method in methods if _is_tried(method, request)), methods[0])
+
+
+def _is_tried(method: Method, request: Request) -> bool:
+    if isinstance(method, Signature):
+        return method.header in request.headers
+    return bool(standard_header(request, "signature") if method == "standard" else request.headers.get("authorization"))
 
 
 def standard_header(request: Request, name: str) -> str:
@@ -33,12 +50,14 @@ def _verify_standard(secrets: list[SecretStr], request: Request, now: float) -> 
 
 
 def credentials(config: WebhookConfig, body: bytes, now: float) -> dict[str, str]:
-    if config.auth == "none":
+    if config.is_open:
         return {}
-    secret = config.secret[0]
-    if config.auth == "bearer":
+    method, secret = config.auth[0], config.secret[0]
+    if isinstance(method, Signature):
+        return method.headers(secret, body, now)
+    if method == "bearer":
         return {"authorization": f"Bearer {secret.get_secret_value()}"}
-    if config.auth == "basic":
+    if method == "basic":
         return {"authorization": "Basic " + base64.b64encode(f"taskgate:{secret.get_secret_value()}".encode()).decode()}
     message_id, timestamp = f"msg_{uuid4().hex}", str(int(now))
     signature = standard_signature(secret, message_id, timestamp, body)

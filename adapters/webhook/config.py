@@ -1,25 +1,115 @@
 """The settings of a webhook source."""
 
-from typing import Annotated, Literal
+import re
+from functools import cached_property
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, SecretStr, ValidationInfo, field_validator
+from pydantic import BeforeValidator, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
-from gateway.adapter import Lowercase, Secrets, SourceConfig, standard_key
+from adapters.webhook.preset import load_preset, preset_names
+from adapters.webhook.signatures import Signature
+from gateway.adapter import Expression, Lowercase, Secrets, SourceConfig, Template, standard_key
+from gateway.model import PRIORITIES, Kind
+
+Scheme = Literal["standard", "bearer", "basic", "none"]
+Method = Scheme | Signature
+KINDS: tuple[Kind, ...] = get_args(Kind)
+MAPPED_KEYS = (
+    *("subject", "body", "external_id", "priority", "labels", "url"),
+    *("author", "kind", "dedupe_key", "conversation_key"),
+)
+
+
+def is_template(text: str) -> bool:
+    return "{{" in text or "{%" in text
+
+
+def _read_method(value: Any) -> Any:
+    if isinstance(value, dict | Signature):
+        return Signature.model_validate(value)
+    if (word := str(value).strip().lower()) not in get_args(Scheme):
+        raise ValueError(f"must be {', '.join(get_args(Scheme))}, or a table that describes a signature")
+    return word
+
+
+def _read_auth(value: Any) -> list[Any]:
+    methods = [_read_method(one) for one in (value if isinstance(value, list) else [value])]
+    if not methods or ("none" in methods and len(methods) > 1):
+        raise ValueError('a list needs at least one method, and "none" cannot be among others')
+    return methods
+
+
+def _without_braces(value: Any) -> Any:
+    return re.sub(r"(?s)^\s*\{\{(.*)\}\}\s*$", r"\1", value).strip() if isinstance(value, str) else value
 
 
 class WebhookConfig(SourceConfig):
-    auth: Annotated[Literal["standard", "bearer", "basic", "none"], Lowercase] = "standard"
+    preset: Annotated[str | None, Lowercase] = None
+    auth: Annotated[list[Method], BeforeValidator(_read_auth, json_schema_input_type=Method | list[Method])] = [
+        "standard"
+    ]
     secret: Secrets = Field(default=[], validate_default=True)
+    each: Annotated[Expression | None, BeforeValidator(_without_braces)] = None
+    subject: Template | None = None
+    body: Template | None = None
+    external_id: Template | None = None
+    priority: Template | None = None  # type: ignore[assignment]
+    labels: Template | list[Template] | None = None
+    url: Template | None = None
+    author: Template | None = None
+    kind: Template | None = None
+    dedupe_key: Template | None = None
+    conversation_key: Template | None = None
+
+    @cached_property
+    def is_open(self) -> bool:
+        return self.auth == ["none"]
+
+    @cached_property
+    def templates(self) -> dict[str, Any]:
+        return {key: template for key in MAPPED_KEYS if (template := getattr(self, key)) is not None}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _presets_auth(cls, table: dict[str, Any]) -> dict[str, Any]:
+        name = str(table.get("preset")).strip().lower()
+        return {"auth": load_preset(name).auth} | table if name in preset_names() else table
+
+    @field_validator("preset")
+    @classmethod
+    def _is_known(cls, name: str | None) -> str | None:
+        if name is not None and name not in preset_names():
+            raise ValueError(f"must be one of {', '.join(preset_names())}")
+        return name
+
+    @field_validator("priority", "kind")
+    @classmethod
+    def _is_word_or_template(cls, text: str | None, info: ValidationInfo) -> str | None:
+        words = KINDS if info.field_name == "kind" else PRIORITIES
+        if text is None or is_template(text):
+            return text
+        if (word := text.strip().lower()) not in words:
+            raise ValueError(f"must be {', '.join(words)}, or a template")
+        return word
+
+    @field_validator("dedupe_key", "external_id")
+    @classmethod
+    def _varies(cls, text: str | None) -> str | None:
+        if text and not is_template(text):
+            raise ValueError("this would be the same for every delivery: put the field in {{ }}")
+        return text
 
     @field_validator("secret")
     @classmethod
     def _fits_auth(cls, secrets: list[SecretStr], info: ValidationInfo) -> list[SecretStr]:
-        auth = info.data.get("auth")  # absent if it was itself refused
-        if auth == "none" and secrets:
+        if "auth" not in info.data or "preset" not in info.data:  # they were themselves refused
+            return secrets
+        auth = info.data["auth"]
+        if "none" in auth and secrets:
             raise ValueError('with auth = "none" the secret would never be checked: remove one of the two')
-        if auth not in (None, "none") and not secrets:
+        if "none" not in auth and not secrets:
             raise ValueError('a secret is required, unless auth = "none"')
-        if auth == "standard":
+        if "standard" in auth:
             for secret in secrets:
                 _check_standard(secret)
         return secrets

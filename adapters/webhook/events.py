@@ -1,20 +1,25 @@
-"""Takes a request apart into its payload and the sender's id for it."""
+"""Takes a request apart into its payloads and the sender's ids for them."""
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
+from adapters.webhook.attachments import decode_base64
 from adapters.webhook.auth import standard_header
+from adapters.webhook.multipart import read_multipart
 from gateway.adapter import Malformed, decode_text, parse_form, parse_json
-from gateway.model import Request
+from gateway.model import File, Request
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
 CLOUDEVENT = "application/cloudevents+json"
-_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*[{\[]")
+_BOUNDARY = re.compile(rb"--([\w'()+,./:=?-]+)\r?\ncontent-", re.IGNORECASE)
+_BINARY = re.compile(r"(image|audio|video)/.*|application/(octet-stream|pdf|zip|gzip|.*protobuf|avro)")
 _FORM_BODY = re.compile(rb"[\w.%\[\]-]+=\S*\s*")
 _CHARSET = re.compile(r"charset=\"?([\w.:-]+)", re.IGNORECASE | re.ASCII)
 
@@ -24,30 +29,45 @@ class Event:
     payload: Any
     id: str | None = None
     key: str | None = None  # what a retry shares with the first attempt
-    type: str | None = None
+    cloudevent: dict[str, Any] | None = None  # its attributes
+    files: Sequence[File] = ()
 
 
-def read_event(request: Request) -> Event:
-    payload = _read_payload(request)
-    if request.content_type == CLOUDEVENT:
-        if not isinstance(payload, dict) or payload.get("id") in (None, ""):
-            raise Malformed("a CloudEvent must be a JSON object with an id")
-        return _cloudevent(request, payload, payload.get("data", payload))
+def read_events(request: Request) -> list[Event]:
+    content_type = request.content_type
+    if content_type.startswith("application/cloudevents"):
+        events = parse_json(request.body)
+        return [_structured(event) for event in (events if isinstance(events, list) else [events])]
     if request.headers.get("ce-id"):
-        attributes = {name: unquote(request.headers.get(f"ce-{name}", "")) for name in ("id", "source", "type")}
-        return _cloudevent(request, attributes, payload)
-    delivery_id = _delivery_id(request)
-    return Event(payload, delivery_id, delivery_id and f"delivery:{delivery_id}")
+        attributes = {name[3:]: unquote(value) for name, value in request.headers.items() if name.startswith("ce-")}
+        return [_cloudevent(attributes, request)]
+    payload, files = read_multipart(request) if content_type.startswith("multipart/") else (_read_payload(request), [])
+    delivery_id = standard_header(request, "id") or request.headers.get("idempotency-key", "").strip('" ') or None
+    return [Event(payload, delivery_id, delivery_id and f"delivery:{delivery_id}", files=files)]
 
 
-def _delivery_id(request: Request) -> str | None:
-    return standard_header(request, "id") or request.headers.get("idempotency-key", "").strip('" ') or None
+def _structured(event: Any) -> Event:
+    if not isinstance(event, dict) or event.get("id") in (None, ""):
+        raise Malformed("a CloudEvent must be a JSON object with an id")
+    attributes = {name: value for name, value in event.items() if name not in ("data", "data_base64")}
+    if not (encoded := event.get("data_base64")):
+        return _event(attributes, event.get("data"))
+    content = decode_base64(str(encoded), "data_base64")
+    return _cloudevent(attributes, Request(content, {"content-type": str(event.get("datacontenttype") or "")}))
 
 
-def _cloudevent(request: Request, attributes: dict[str, Any], data: Any) -> Event:
-    event_id, delivery_id = str(attributes["id"]), _delivery_id(request)
-    key = f"delivery:{delivery_id}" if delivery_id else "event:" + json.dumps([attributes.get("source"), event_id])
-    return Event(data, event_id, key, str(attributes.get("type") or "") or None)
+def _cloudevent(attributes: dict[str, Any], data: Request) -> Event:
+    if not data.body:
+        return _event(attributes, None)
+    if _BINARY.fullmatch(data.content_type):
+        return _event(attributes, None, [File("data", data.content_type, content=data.body)])
+    return _event(attributes, _read_payload(data))
+
+
+def _event(attributes: dict[str, Any], data: Any, files: Sequence[File] = ()) -> Event:
+    event_id = str(attributes["id"])
+    key = "event:" + json.dumps([attributes.get("source"), event_id])
+    return Event(attributes if data is None else data, event_id, key, attributes, files)
 
 
 def _read_payload(request: Request) -> Any:
@@ -60,8 +80,6 @@ def _read_payload(request: Request) -> Any:
             return parse_json(body)
         if b"=" in body:
             return parse_form(body)
-    if content_type.startswith("multipart/"):
-        raise Malformed(f"multipart bodies are not read: send Content-Type {JSON}, with files in `attachments`")
     if _JSON_START.match(body):
         with suppress(Malformed):  # it never claimed to be JSON, and "[ALERT] disk full" is not
             return parse_json(body)
@@ -73,4 +91,6 @@ def content_type_of(content: bytes) -> str:
     """The label that a sender would give this file."""
     if _JSON_START.match(content):
         return CLOUDEVENT if b'"specversion"' in content else JSON
+    if boundary := _BOUNDARY.match(content):
+        return f'multipart/form-data; boundary="{boundary[1].decode()}"'
     return FORM if _FORM_BODY.fullmatch(content) else "text/plain"

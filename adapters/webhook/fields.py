@@ -1,26 +1,30 @@
 """Reads a payload by the default field names."""
 
 import json
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from adapters.webhook.attachments import is_attachment, read_attachments
+from gateway.adapter import one_line
 from gateway.model import File, Inbound, Sender, parse_priority
 
 _KNOWN = frozenset({"subject", "title", "external_id", "priority", "labels", "url", "metadata", "attachments"})
 
 
 def read_fields(payload: Any, author: Sender) -> Inbound:
-    fields = {name.lower(): value for name, value in payload.items()} if isinstance(payload, dict) else {}
+    fields = {name.strip().lower(): value for name, value in payload.items()} if isinstance(payload, dict) else {}
     subject, metadata = _text(fields, "subject", "title"), fields.get("metadata")
     files = _files(fields.get("attachments"))
+    body = _body(payload, fields, files)
     return Inbound(
-        subject=subject,
-        body=_body(payload, fields, files),
+        subject=subject or (_summary(payload) if body.startswith("```json") else ""),
+        body=body,
         author=author,
         external_id=_text(fields, "external_id").strip() or None,
         priority=parse_priority(fields.get("priority")),
-        url=_text(fields, "url") or None,
-        labels=_labels(fields.get("labels")),
+        url=_text(fields, "url").strip() or None,
+        labels=read_labels(fields.get("labels")),
         metadata=metadata if isinstance(metadata, dict) else {},
         files=files,
         payload=payload,
@@ -31,9 +35,28 @@ def _text(fields: dict[str, Any], *names: str) -> str:
     """The first of these fields that holds text or a number."""
     for name in names:
         value = fields.get(name)
-        if type(value) in (str, int, float) and value != "":
-            return str(value)
+        if type(value) is str and value and not value.isspace():
+            return value
+        if type(value) in (int, float):
+            return str(value).removesuffix(".0")  # some encoders write every number as a float
     return ""
+
+
+def _summary(payload: Any) -> str:
+    """A subject for a payload that has none: its first few values."""
+    return one_line(", ".join(islice(_values(payload), 4)), 120) or "(no subject)"
+
+
+def _values(value: Any, name: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, child in value.items():
+            if key.lower() != "attachments":
+                yield from _values(child, key)
+    elif isinstance(value, list):
+        for child in value:
+            yield from _values(child, name)
+    elif value not in (None, ""):
+        yield (f"{name}: {value}" if name else str(value))[:200]
 
 
 def _body(payload: Any, fields: dict[str, Any], files: list[File]) -> str:
@@ -55,8 +78,9 @@ def _files(value: Any) -> list[File]:
     return read_attachments(items) if any(map(is_attachment, items)) else []
 
 
-def _labels(value: Any) -> list[str] | None:
+def read_labels(value: Any) -> list[str] | None:
     items = value.split(",") if isinstance(value, str) else value
     if not isinstance(items, list):
         return None
-    return [label for item in items if isinstance(item, str | int) and (label := str(item).strip())]
+    names = (item.get("name") or item.get("title") if isinstance(item, dict) else item for item in items)
+    return [label for name in names if isinstance(name, str | int) and (label := str(name).strip())]

@@ -1,5 +1,7 @@
 """The config's expressions and templates, in minijinja. Payloads are only ever their variables."""
 
+import json
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from minijinja import Environment, TemplateError
@@ -9,12 +11,33 @@ from gateway.errors import MappingError
 
 VARIABLES = frozenset(
     {"subject", "body", "source", "source_name", "external_id", "priority", "attachments", "author", "url", "labels"}
-    | {"metadata", "event", "action", "actor", "label", "mentioned", "payload", "headers"}
+    | {"metadata", "event", "action", "actor", "label", "mentioned", "payload", "item", "headers"}
 )
+TEMPLATE_VARIABLES = frozenset({"payload", "item", "headers", "event", "action", "cloudevent"})
+_FUNCTIONS = frozenset({"range", "dict", "namespace"})
+
+
+def _printed(value: Any) -> Any:
+    """Values print as the JSON they came from, not as Python's."""
+    if value is None:
+        return ""
+    if callable(value):  # `payload.items` finds the dict's method when there is no such field
+        raise MappingError(f"the field `{value.__name__}` is undefined")
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | dict) else value
+
+
+def _utc(seconds: Any) -> str:
+    try:
+        return datetime.fromtimestamp(float(seconds), UTC).strftime("%Y-%m-%d %H:%M UTC")
+    except (TypeError, ValueError, OverflowError, OSError):
+        raise MappingError("the `utc` filter needs a number of seconds since 1970") from None
+
 
 # A condition on a field that this payload lacks is simply false, but a template that prints one is broken.
-_conditions = Environment(undefined_behavior="chainable", debug=False)
-_templates = Environment(undefined_behavior="strict", finalizer=lambda value: "" if value is None else value)
+_conditions = Environment(undefined_behavior="chainable", debug=False, finalizer=_printed, filters={"utc": _utc})
+_templates = Environment(undefined_behavior="strict", finalizer=_printed, filters={"utc": _utc})
 
 
 def evaluate(expression: str, variables: dict[str, Any]) -> Any:
@@ -24,30 +47,35 @@ def evaluate(expression: str, variables: dict[str, Any]) -> Any:
         raise MappingError(f"cannot evaluate `{expression}`: {error.detail or error.kind}") from None
 
 
-def render(template: str, variables: dict[str, Any]) -> str:
+def render(template: str, variables: dict[str, Any], *, strict: bool = True) -> str:
+    """Unless `strict`, a missing field prints as nothing."""
     try:
-        return _templates.render_str(template, **variables)
+        return (_templates if strict else _conditions).render_str(template, **variables)
     except TemplateError as error:
         raise MappingError(f"cannot render `{template}`: {error.detail or error.kind}") from None
 
 
 def _variables_in(template: str) -> set[str]:
     try:
-        return _conditions.undeclared_variables_in_str(template)
+        return _conditions.undeclared_variables_in_str(template) - _FUNCTIONS
     except TemplateError as error:
         raise ValueError(f"syntax error: {error.detail}") from None
+
+
+def _check_names(template: str, known: frozenset[str]) -> None:
+    if unknown := _variables_in(template) - known:
+        raise ValueError(f"unknown name {', '.join(sorted(unknown))}; there are {', '.join(sorted(known))}")
 
 
 def _check_expression(expression: str) -> str:
     if "{{" in expression:
         raise ValueError("this is an expression, not a template: leave out the {{ }}")
-    if unknown := _variables_in("{{ " + expression + " }}") - VARIABLES:
-        raise ValueError(f"unknown name {', '.join(sorted(unknown))}; there are {', '.join(sorted(VARIABLES))}")
+    _check_names("{{ " + expression + " }}", VARIABLES)
     return expression
 
 
 def _check_template(template: str) -> str:
-    _variables_in(template)
+    _check_names(template, TEMPLATE_VARIABLES)
     return template
 
 

@@ -133,6 +133,7 @@ def _route(arrival: Arrival, inbound: Inbound, item: Item) -> None:
         "label": inbound.label,
         "mentioned": inbound.mentioned,
         "payload": inbound.payload,
+        "item": inbound.item,
         "headers": arrival.request.headers,
     }
     variables = facts | {

@@ -1,26 +1,15 @@
-import json
 from dataclasses import replace
 
 import pytest
 from pydantic import ValidationError
 
-from adapters.webhook import WebhookAdapter
 from adapters.webhook.attachments import read_attachments
 from gateway.adapter import Malformed, Unauthorized
-from gateway.adapter.conformance import NOW, AdapterConformance, example_adapter
-from gateway.model import File, Request
+from gateway.adapter.conformance import NOW, AdapterConformance
+from gateway.model import File
+from tests.adapters.webhook.support import read, read_all, source
 
 FORM = "application/x-www-form-urlencoded"
-
-
-def source(**settings):
-    return example_adapter(WebhookAdapter, "webhook", **settings)
-
-
-def read(payload, headers=None, **settings):
-    body = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-    (item,) = source(**settings).normalize(Request(body, {"content-type": "application/json", **(headers or {})}))
-    return item
 
 
 class TestTokenAuth(AdapterConformance):
@@ -95,3 +84,39 @@ def test_attachments():
 def test_bad_attachments_are_named(value):
     with pytest.raises(Malformed, match="attachments"):
         read_attachments(value)
+
+
+def test_a_cloudevents_batch_is_its_events():
+    events = [{"id": n, "source": "/", "type": "t", "data": {"subject": f"No {n}"}} for n in (1, 2)]
+    events.append({"id": 3, "data_base64": "eyJ0aXRsZSI6ICJObyAzIn0=", "datacontenttype": "application/json"})
+    items = read_all(events, {"content-type": "application/cloudevents-batch+json", "webhook-id": "m"})
+    assert [item.subject for item in items] == ["No 1", "No 2", "No 3"]
+    assert items[1] == read(events[1], {"content-type": "application/cloudevents+json", "webhook-id": "n"})
+
+
+def test_a_multipart_form_with_a_file():
+    body = (
+        b'--b\r\nContent-Disposition: form-data; name="title"\r\n\r\nK\xc3\xb6ln\r\n'
+        b'--b\r\nContent-Disposition: form-data; name="f"; filename="\xc3\xa9.bin"\r\nContent-Type: image/png\r\n\r\n'
+        b"\0\xff\r\n\n\r\r\n--b--\r\n"
+    )
+    headers = {"content-type": "multipart/form-data; boundary=b"}
+    item = read(body, headers)
+    assert (item.subject, item.files) == ("Köln", [File("é.bin", "image/png", content=b"\0\xff\r\n\n\r")])
+    with pytest.raises(Malformed, match="cut short"):
+        read(body[:-12], headers)
+
+
+@pytest.mark.parametrize(
+    ("payload", "subject"),
+    [({"a": {"sensor": "boiler"}, "c": 97}, "sensor: boiler, c: 97"), ([1, 2], "1, 2"), (5, "5")],
+)
+def test_any_json_has_a_subject(payload, subject):
+    assert read(payload).subject == subject
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_saved_file_reads_as_a_clean_one(encoding):
+    adapter = source()
+    (item,) = adapter.normalize(adapter.sample('{\r\n"Title ": "Köln", "external_id": 7.0}'.encode(encoding), NOW))
+    assert (item.subject, item.external_id) == ("Köln", "7")

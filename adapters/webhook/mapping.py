@@ -1,0 +1,165 @@
+"""Maps an event to input: by the source's templates, else its preset's, else the default field names."""
+
+import hashlib
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from adapters.webhook.config import KINDS, WebhookConfig, is_template
+from adapters.webhook.events import Event
+from adapters.webhook.fields import read_fields, read_labels
+from adapters.webhook.preset import Case, Preset, load_preset
+from gateway.adapter import Malformed, MappingError, evaluate, render
+from gateway.model import Ignored, Inbound, Opening, Request, Sender, parse_priority
+
+MAX_ITEMS = 1000
+_KEYS = ("dedupe_key", "external_id", "conversation_key")
+_PRINTED = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+Variables = dict[str, Any]
+
+
+def check_count(count: int) -> None:
+    if count > MAX_ITEMS:
+        raise Malformed(f"it holds {count:,} items, and one delivery may hold {MAX_ITEMS:,}: send smaller batches")
+
+
+def map_event(source: str, config: WebhookConfig, request: Request, event: Event) -> list[Inbound | Ignored]:
+    sender = Sender(source, source, verified=not config.is_open)
+    if not (config.preset or config.each or config.templates):
+        return [_identify(read_fields(event.payload, sender), config, event)]
+    variables, preset = _variables(request, event), None
+    if config.preset:
+        preset = _recognize(load_preset(config.preset), variables)
+    if not (each := config.each or (preset and preset.each)):
+        return [_map(config, preset, event, variables, sender)]
+    return [
+        _map(config, preset, event, variables | {"item": element}, sender, index)
+        for index, element in enumerate(_elements(each, variables))
+    ]
+
+
+def _variables(request: Request, event: Event) -> Variables:
+    # As a key, a hidden header would be the same in every delivery: better that the template fails.
+    headers = {name: value for name, value in request.headers.items() if value != "(hidden)"}
+    variables = {"payload": event.payload, "headers": headers, "event": _type(event), "action": None}
+    return variables | ({"cloudevent": event.cloudevent} if event.cloudevent else {})
+
+
+def _type(event: Event) -> str | None:
+    return str(event.cloudevent.get("type") or "") or None if event.cloudevent else None
+
+
+def _recognize(preset: Preset, variables: Variables) -> Preset | None:
+    """Sets `event` and `action`. A payload that is not the sender's usual one is read without the preset."""
+    if not isinstance(variables["payload"], dict) or not (name := render(preset.event, variables, strict=False)):
+        return None
+    variables.update(event=name, action=render(preset.action, variables, strict=False) or None)
+    return preset
+
+
+def _elements(each: str, variables: Variables) -> list[Any]:
+    try:
+        elements = evaluate(each, variables)
+        if elements is None:
+            render("{{ " + each + " }}", variables)  # raises if the field is missing rather than null
+            return []
+    except MappingError as error:
+        raise MappingError(f"each: {error}") from None
+    if not isinstance(elements, list):
+        raise MappingError(f"each: `{each}` is not a list")
+    check_count(len(elements))
+    return elements
+
+
+def _map(
+    config: WebhookConfig,
+    preset: Preset | None,
+    event: Event,
+    variables: Variables,
+    sender: Sender,
+    index: int | None = None,
+) -> Inbound | Ignored:
+    values: dict[str, Any] = {}
+    if preset:
+        variables = preset.with_names(variables)
+        if not (case := preset.case_for(variables) or (Case() if config.kind else None)):
+            name = " ".join(filter(None, [variables["event"], variables["action"]]))
+            return Ignored(f"the {config.preset} preset makes no task of `{name}` events", subject=name)
+        templates = preset.mapping | case.mapping
+        values = {key: _render(key, templates[key], variables, False) for key in templates.keys() - config.templates}
+        item = Inbound(subject="", body="", author=sender, is_first=case.first)
+    else:
+        item = read_fields(variables.get("item", event.payload), sender)
+    values |= {key: _render(key, template, variables, True) for key, template in config.templates.items()}
+    if config.priority and not is_template(config.priority):
+        del values["priority"]  # a plain word is the source's default, which the gateway applies
+    if index is not None and values.get("dedupe_key") and config.dedupe_key and "item" not in config.dedupe_key:
+        values["dedupe_key"] += f"\0{index}"  # or the first element would make duplicates of the rest
+    _fill(item, values)
+    item.event, item.action, item.item = variables["event"], variables["action"], variables.get("item")
+    return _identify(item, config, event, values.get("dedupe_key"), values.get("conversation_key"), index)
+
+
+def _render(key: str, template: str | list[str], variables: Variables, strict: bool) -> Any:
+    if isinstance(template, list):
+        return [_render(key, one, variables, strict) for one in template]
+    try:
+        text = render(template, variables, strict=strict)
+    except MappingError as error:
+        raise MappingError(f"{key}: {error}") from None
+    if key in _KEYS and is_template(template) and text.split() == _PRINTED.sub("", template).split():
+        return ""  # "order-{{ payload.id }}" with a null id would make one thing of unrelated orders
+    return text if key == "body" and strict else text.strip()
+
+
+def _fill(item: Inbound, values: dict[str, Any]) -> None:
+    item.subject, item.body = values.get("subject", item.subject), values.get("body", item.body)
+    item.external_id = values.get("external_id", item.external_id) or None
+    item.url = values.get("url", item.url) or None
+    item.priority = parse_priority(values.get("priority", item.priority))
+    if values.get("labels"):
+        item.labels = _labels(values["labels"])
+    if (kind := (values.get("kind") or "message").lower()) not in KINDS:
+        raise MappingError(f"kind: it gave {kind[:50]!r}, which is not one of {', '.join(KINDS)}")
+    item.kind = kind
+    source = item.author
+    if author := values.get("author"):
+        item.author = Sender(author, values.get("author_name") or author, source.verified)
+    if context := values.get("context"):
+        item.opening = Opening(f"{context}\n\n---\n\n{item.body}", item.author, quotes=[source])
+
+
+def _labels(rendered: str | list[str]) -> list[str]:
+    """A template that prints a list gives JSON; other text is split at commas."""
+    if isinstance(rendered, list):
+        return [label for text in rendered for label in _labels(text)]
+    if rendered.startswith("["):
+        with suppress(ValueError):
+            return read_labels(json.loads(rendered)) or []
+    return read_labels(rendered) or []
+
+
+def _identify(
+    item: Inbound,
+    config: WebhookConfig,
+    event: Event,
+    dedupe_key: str | None = None,
+    conversation_key: str | None = None,
+    index: int | None = None,
+) -> Inbound:
+    if dedupe_key:
+        item.dedupe_key = f"mapped:{dedupe_key}"
+    elif event.key:
+        item.dedupe_key = event.key if index is None else f"{event.key}\0{index}"
+    elif item.external_id:  # with no id at all, two equal payloads may well be two events
+        content = json.dumps([item.external_id, event.payload if index is None else item.item], sort_keys=True)
+        item.dedupe_key = "content:" + hashlib.sha256(content.encode()).hexdigest()
+    conversation = item.external_id if conversation_key is None else conversation_key
+    # Without authentication, anyone who guessed an id could write into that task.
+    if conversation and not config.is_open:
+        item.conversation_keys = [conversation]
+    item.external_id = item.external_id or event.id
+    item.payload, item.event = event.payload, item.event or _type(event)
+    item.files += event.files
+    return item

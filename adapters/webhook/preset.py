@@ -1,0 +1,67 @@
+"""Loads the files in `presets/`. Their templates are lenient: a field that an event lacks prints as nothing."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from secrets import randbelow
+from typing import Any
+from uuid import uuid4
+
+from gateway.adapter import Settings, evaluate, render
+
+_FOLDER = files("adapters.webhook") / "presets"
+
+
+class Case(Settings):
+    """How one sort of event is read."""
+
+    match: str = "true"
+    first: bool = False  # the item's creation, which other events may overtake
+    # The config's keys, and also `author_name` and `context`, the text to show above a comment that opens a task.
+    mapping: dict[str, str] = {}
+
+
+class Preset(Settings):
+    auth: Any
+    event: str  # gives nothing for a payload that is not this sender's
+    action: str = ""
+    each: str | None = None
+    names: dict[str, str] = {}  # shorthands for the templates, as expressions, in order
+    mapping: dict[str, str] = {}  # what the cases share
+    cases: list[Case]  # the first that matches; with none, the event is ignored
+    sample: str
+    sample_headers: dict[str, str] = {}
+
+    def with_names(self, variables: dict[str, Any]) -> dict[str, Any]:
+        variables = dict(variables)
+        for name, expression in self.names.items():
+            variables[name] = evaluate(expression, variables)
+        return variables
+
+    def case_for(self, variables: dict[str, Any]) -> Case | None:
+        return next((case for case in self.cases if evaluate(case.match, variables)), None)
+
+    def example(self) -> bytes:
+        return self.sample.replace("$ID", str(10**8 + randbelow(9 * 10**8))).encode()
+
+    def headers_for(self, payload: Any) -> dict[str, str]:
+        variables = {"payload": payload, "id": str(uuid4())}
+        return {name: render(template, variables, strict=False) for name, template in self.sample_headers.items()}
+
+
+@cache
+def preset_names() -> list[str]:
+    return sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir() if file.name.endswith(".toml"))
+
+
+def _table(name: str) -> dict[str, Any]:
+    table = tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))
+    if not (parent := table.pop("extends", None)):
+        return table
+    base = _table(parent)
+    return base | table | {"mapping": base["mapping"] | table["mapping"]}
+
+
+@cache
+def load_preset(name: str) -> Preset:
+    return Preset.model_validate(_table(name))
