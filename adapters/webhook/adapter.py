@@ -2,19 +2,24 @@
 
 import json
 from contextlib import suppress
+from functools import cached_property
 from uuid import uuid4
 
 from adapters.webhook import auth
 from adapters.webhook.config import WebhookConfig
 from adapters.webhook.events import content_type_of, read_events
-from adapters.webhook.mapping import check_count, map_event
+from adapters.webhook.mapping import check_count, map_event, read_unmapped
 from adapters.webhook.preset import load_preset
 from gateway.adapter import Adapter, Malformed, Normalized, parse_json
-from gateway.model import Ignored, Inbound, Request
+from gateway.model import Ignored, Inbound, Request, Sender
 
 
 class WebhookAdapter(Adapter[WebhookConfig]):
     config_model = WebhookConfig
+
+    @cached_property
+    def _sender(self) -> Sender:
+        return Sender(self.name, self.name, verified=not self.config.is_open)
 
     def verify(self, request: Request, now: float) -> None:
         auth.verify(self.config, request, now)
@@ -24,7 +29,9 @@ class WebhookAdapter(Adapter[WebhookConfig]):
             return Ignored("its body is empty")
         events = read_events(request)
         check_count(len(events))
-        results = [result for event in events for result in map_event(self.name, self.config, request, event)]
+        if not self.config.is_mapped:
+            return [read_unmapped(self._sender, self.config, event) for event in events]
+        results = [result for event in events for result in map_event(self._sender, self.config, request, event)]
         check_count(len(results))
         items = [result for result in results if isinstance(result, Inbound)]
         return items or next((result for result in results if isinstance(result, Ignored)), [])

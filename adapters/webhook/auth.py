@@ -13,10 +13,10 @@ from gateway.model import Request
 
 def verify(config: WebhookConfig, request: Request, now: float) -> None:
     method = _method_used(config.auth, request)
-    if isinstance(method, Signature):
-        method.verify(config.secret, request, now)
-    elif method == "standard":
+    if method == "standard":
         _verify_standard(config.secret, request, now)
+    elif isinstance(method, Signature):
+        method.verify(config.secret, request, now)
     elif method != "none":
         verify_token(request, config.secret, [scheme for scheme in ("bearer", "basic") if scheme in config.auth])
 

@@ -66,6 +66,10 @@ class WebhookConfig(SourceConfig):
         return self.auth == ["none"]
 
     @cached_property
+    def is_mapped(self) -> bool:
+        return bool(self.preset or self.each or self.templates)
+
+    @cached_property
     def templates(self) -> dict[str, Any]:
         return {key: template for key in MAPPED_KEYS if (template := getattr(self, key)) is not None}
 

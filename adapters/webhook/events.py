@@ -24,7 +24,7 @@ _FORM_BODY = re.compile(rb"[\w.%\[\]-]+=\S*\s*")
 _CHARSET = re.compile(r"charset=\"?([\w.:-]+)", re.IGNORECASE | re.ASCII)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Event:
     payload: Any
     id: str | None = None
@@ -41,7 +41,8 @@ def read_events(request: Request) -> list[Event]:
     if request.headers.get("ce-id"):
         attributes = {name[3:]: unquote(value) for name, value in request.headers.items() if name.startswith("ce-")}
         return [_cloudevent(attributes, request)]
-    payload, files = read_multipart(request) if content_type.startswith("multipart/") else (_read_payload(request), [])
+    is_multipart = content_type.startswith("multipart/")
+    payload, files = read_multipart(request) if is_multipart else (_read_payload(request, content_type), [])
     delivery_id = standard_header(request, "id") or request.headers.get("idempotency-key", "").strip('" ') or None
     return [Event(payload, delivery_id, delivery_id and f"delivery:{delivery_id}", files=files)]
 
@@ -61,7 +62,7 @@ def _cloudevent(attributes: dict[str, Any], data: Request) -> Event:
         return _event(attributes, None)
     if _BINARY.fullmatch(data.content_type):
         return _event(attributes, None, [File("data", data.content_type, content=data.body)])
-    return _event(attributes, _read_payload(data))
+    return _event(attributes, _read_payload(data, data.content_type))
 
 
 def _event(attributes: dict[str, Any], data: Any, files: Sequence[File] = ()) -> Event:
@@ -70,8 +71,8 @@ def _event(attributes: dict[str, Any], data: Any, files: Sequence[File] = ()) ->
     return Event(attributes if data is None else data, event_id, key, attributes, files)
 
 
-def _read_payload(request: Request) -> Any:
-    content_type, body = request.content_type, request.body
+def _read_payload(request: Request, content_type: str) -> Any:
+    body = request.body
     if content_type.endswith(("/json", "+json")):
         return parse_json(body)
     if content_type == FORM:

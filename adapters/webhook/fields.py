@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
+from unicodedata import normalize
 
 from adapters.webhook.attachments import is_attachment, read_attachments
 from gateway.adapter import one_line
-from gateway.model import File, Inbound, Sender, parse_priority
+from gateway.model import File, Inbound, Priority, Sender, parse_priority
 
 _KNOWN = frozenset({"subject", "title", "external_id", "priority", "labels", "url", "metadata", "attachments"})
 
@@ -22,7 +23,7 @@ def read_fields(payload: Any, author: Sender) -> Inbound:
         body=body,
         author=author,
         external_id=_text(fields, "external_id").strip() or None,
-        priority=parse_priority(fields.get("priority")),
+        priority=read_priority(fields.get("priority")),
         url=_text(fields, "url").strip() or None,
         labels=read_labels(fields.get("labels")),
         metadata=metadata if isinstance(metadata, dict) else {},
@@ -73,7 +74,14 @@ def _body(payload: Any, fields: dict[str, Any], files: list[File]) -> str:
     return f"```json\n{json.dumps(payload, indent=2, ensure_ascii=False)}\n```"
 
 
+def read_priority(value: Any) -> Priority | None:
+    """People type these into forms: "High." is high."""
+    return parse_priority(normalize("NFKC", value).strip(" .!")) if isinstance(value, str) else None
+
+
 def _files(value: Any) -> list[File]:
+    if value is None:
+        return []
     items = value if isinstance(value, list) else [value]
     return read_attachments(items) if any(map(is_attachment, items)) else []
 

@@ -8,14 +8,15 @@ from typing import Any
 
 from adapters.webhook.config import KINDS, WebhookConfig, is_template
 from adapters.webhook.events import Event
-from adapters.webhook.fields import read_fields, read_labels
+from adapters.webhook.fields import read_fields, read_labels, read_priority
 from adapters.webhook.preset import Case, Preset, load_preset
 from gateway.adapter import Malformed, MappingError, evaluate, render
-from gateway.model import Ignored, Inbound, Opening, Request, Sender, parse_priority
+from gateway.model import Ignored, Inbound, Opening, Request, Sender
 
 MAX_ITEMS = 1000
 _KEYS = ("dedupe_key", "external_id", "conversation_key")
 _PRINTED = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 Variables = dict[str, Any]
 
 
@@ -24,10 +25,11 @@ def check_count(count: int) -> None:
         raise Malformed(f"it holds {count:,} items, and one delivery may hold {MAX_ITEMS:,}: send smaller batches")
 
 
-def map_event(source: str, config: WebhookConfig, request: Request, event: Event) -> list[Inbound | Ignored]:
-    sender = Sender(source, source, verified=not config.is_open)
-    if not (config.preset or config.each or config.templates):
-        return [_identify(read_fields(event.payload, sender), config, event)]
+def read_unmapped(sender: Sender, config: WebhookConfig, event: Event) -> Inbound:
+    return _identify(read_fields(event.payload, sender), config, event)
+
+
+def map_event(sender: Sender, config: WebhookConfig, request: Request, event: Event) -> list[Inbound | Ignored]:
     variables, preset = _variables(request, event), None
     if config.preset:
         preset = _recognize(load_preset(config.preset), variables)
@@ -117,7 +119,7 @@ def _fill(item: Inbound, values: dict[str, Any]) -> None:
     item.subject, item.body = values.get("subject", item.subject), values.get("body", item.body)
     item.external_id = values.get("external_id", item.external_id) or None
     item.url = values.get("url", item.url) or None
-    item.priority = parse_priority(values.get("priority", item.priority))
+    item.priority = read_priority(values.get("priority", item.priority))
     if values.get("labels"):
         item.labels = _labels(values["labels"])
     if (kind := (values.get("kind") or "message").lower()) not in KINDS:
@@ -153,7 +155,7 @@ def _identify(
     elif event.key:
         item.dedupe_key = event.key if index is None else f"{event.key}\0{index}"
     elif item.external_id:  # with no id at all, two equal payloads may well be two events
-        content = json.dumps([item.external_id, event.payload if index is None else item.item], sort_keys=True)
+        content = _canonical([item.external_id, event.payload if index is None else item.item])
         item.dedupe_key = "content:" + hashlib.sha256(content.encode()).hexdigest()
     conversation = item.external_id if conversation_key is None else conversation_key
     # Without authentication, anyone who guessed an id could write into that task.

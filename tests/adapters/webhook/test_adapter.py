@@ -36,7 +36,7 @@ def test_an_old_secret_still_signs_but_not_another_body_or_a_stale_one():
 
 
 def test_default_fields_in_any_case():
-    item = read({"Title": "Refund", "TEXT": "Now", "External_ID": 42, "priority": "High", "labels": "a, b"})
+    item = read({"Title": "Refund", "TEXT": "Now", "External_ID": 42, "priority": "High.", "labels": "a, b"})
     assert (item.subject, item.body, item.priority, item.labels) == ("Refund", "Now", "high", ["a", "b"])
     assert (item.external_id, item.conversation_keys) == ("42", ["42"])
 
