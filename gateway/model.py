@@ -231,6 +231,37 @@ class Error(Model):
     message: str
 
 
+class Link(Model):
+    label: str
+    url: str
+
+
+class Gap(Model):
+    """A subtask that did not complete."""
+
+    id: UUID
+    subject: str
+    phase: Phase
+    error: Error | None
+
+
+class Result(Model):
+    summary: str
+    content: str | None
+    links: list[Link]
+    reply: str | None
+    action: Any
+    based_on: list[UUID]
+    seen_seq: int
+    # Only the gateway writes these.
+    id: UUID
+    submitted_at: datetime
+    recipients: list[str]
+    decided_by: str | None
+    newer_input: bool
+    gaps: list[Gap]
+
+
 class Task(Model):
     id: UUID
     subject: str
@@ -249,7 +280,7 @@ class Task(Model):
     worker: str | None
     parent_id: UUID | None
     follows_id: UUID | None
-    result: dict[str, Any] | None
+    result: Result | None
     error: Error | None
     attempts: int
     last_run_at: datetime | None

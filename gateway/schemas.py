@@ -1,15 +1,16 @@
 """The API's queries, bodies and answers, shared by its handlers, its document and its client."""
 
 from datetime import datetime
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from gateway.model import Model, Outcome, Priority, Status
+from gateway.model import Body, Filled, Link, Model, Outcome, Priority, Role, Status, Task, Update
 
 ItemT = TypeVar("ItemT")
 Seq = Annotated[int, Field(ge=0, lt=2**31)]
+NullIsEmpty = BeforeValidator(lambda value: [] if value is None else value)
 Uppercase = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
 
 
@@ -75,3 +76,117 @@ class SourceHealth(Model):
     last_delivery_at: datetime | None
     counts: dict[Outcome, int]
     refusals: list[Refusal]
+
+
+class ClaimRequest(Body):
+    wait_seconds: Annotated[float, Field(ge=0, description="Waits 60 at most")] = 0
+    task_id: UUID | None = None
+    worker: str | None = Field(None, description="For an admin key: whom to claim for")
+
+
+class Lease(Model):
+    token: str
+    expires_at: datetime
+    seconds: float = Field(description="Its length, for a worker whose clock may differ from ours")
+
+
+class Claim(Model):
+    lease: Lease
+    task: Task
+    updates: list[Update]
+    subtasks: list[Task]
+    earlier: list[Task]
+
+
+class Progress(Model):
+    lease: Lease
+    updates: list[Update]
+
+
+class Subtasks(Page[Task]):
+    settled: bool
+    complete: bool
+
+    @classmethod
+    def of(cls, oldest_first: list[Task]) -> "Subtasks":
+        phases = {task.phase for task in oldest_first}
+        settled = not phases & {"queued", "processing", "finalizing"}
+        return cls(items=oldest_first[::-1], next_cursor=None, settled=settled, complete=phases <= {"completed"})
+
+
+class Submission(Body):
+    summary: str
+    content: str | None = None
+    links: Annotated[list[Link], NullIsEmpty] = []
+    reply: str | None = Field(None, description="Markdown, sent to where the task came from once approved")
+    action: Any = Field(None, description="Any JSON, sent to the worker's execute_url once approved")
+    based_on: Annotated[list[UUID], NullIsEmpty] = []
+    seen_seq: Seq | None = Field(None, description="The last update that the worker saw; by default, the claim's")
+
+
+class Note(Body):
+    note: str | None = None
+
+
+class Blockage(Body):
+    note: Filled
+
+
+class Failure(Body):
+    error: Filled
+    retry: bool = False
+
+
+class Approval(Body):
+    result_id: UUID
+    reply: str | None = Field(None, description="Replaces the worker's; an empty one sends nothing")
+    acknowledge_newer: bool = False
+
+
+class Rejection(Body):
+    result_id: UUID
+    note: Filled
+
+
+class Cancellation(Body):
+    reason: str | None = None
+
+
+class Assignment(Body):
+    worker: str
+
+
+class Completion(Note):
+    seen_seq: Seq | None = Field(
+        None, description="The last update that the person saw; later messages open a follow-up"
+    )
+
+
+class NewNote(Body):
+    body: Filled
+
+
+class SubtaskRetry(Body):
+    ids: list[UUID] | None = None
+
+
+class KeyQuery(Query):
+    cursor: UUID | None = None
+
+
+class NewKey(Body):
+    name: Annotated[Filled, Field(max_length=200)]
+    role: Role
+    worker: str | None = None
+
+
+class Key(Model):
+    id: UUID
+    name: str
+    role: Role
+    worker: str | None
+    created_at: datetime
+
+
+class IssuedKey(Key):
+    key: str

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from gateway.adapter import parse_json
 from gateway.api.http import SERVICES, Services, json_response, read_request
-from gateway.core import Core
+from gateway.core import Core, Transaction, keys
 from gateway.errors import Forbidden, Invalid, NotFound, Unauthorized
 from gateway.intake import Intake
 from gateway.model import Caller, Request, Role
@@ -36,6 +36,19 @@ class Call:
             return UUID(self.http.match_info["id"])
         except ValueError:
             raise NotFound("the id in the path is not a UUID") from None
+
+    @property
+    def lease(self) -> str | None:
+        return self.request.headers.get("taskgate-lease", "").strip() or None
+
+    @property
+    def hung_up(self) -> bool:
+        return self.http.transport is None or self.http.transport.is_closing()
+
+    async def require_live_key(self, tx: Transaction) -> None:
+        """For a call that waits: its key may have been revoked meanwhile."""
+        if self.caller != ADMIN and not await keys.is_in_force(tx, UUID(self.caller.id)):
+            raise Unauthorized("this API key has been revoked")
 
 
 @dataclass(frozen=True)
@@ -76,6 +89,9 @@ async def authenticate(services: Services, key: str) -> Caller:
         raise Unauthorized("send an API key as `Authorization: Bearer KEY`")
     if hmac.compare_digest(key.encode(), services.admin_key.encode()):
         return ADMIN
+    async with services.core.transaction(reading=True) as tx:
+        if caller := await keys.find_caller(tx, keys.digest(key)):
+            return caller
     raise Unauthorized("this API key is unknown or revoked")
 
 

@@ -1,23 +1,49 @@
-"""Every call that takes a key, and who may make it."""
+"""Every call that takes a key, and who may make it. `gateway.core.access` narrows that to a key's own tasks."""
 
-from gateway.api import deliveries, health, tasks
+from gateway.api import decisions, deliveries, health, keys, tasks, work
 from gateway.api.call import Route
 from gateway.model import Role
 
 ADMIN: frozenset[Role] = frozenset({"admin"})
+PEOPLE: frozenset[Role] = frozenset({"admin", "reviewer"})
+CREATORS: frozenset[Role] = frozenset({"admin", "reviewer", "submitter"})
+WORKERS: frozenset[Role] = frozenset({"admin", "worker"})
+DELEGATORS = PEOPLE | WORKERS
+ANYONE = CREATORS | WORKERS
 
 ROUTES = [
-    Route("POST", "/v1/tasks", tasks.create_task, ADMIN, 201),
-    Route("GET", "/v1/tasks", tasks.list_tasks, ADMIN),
-    Route("GET", "/v1/tasks/{id}", tasks.get_task, ADMIN),
-    Route("GET", "/v1/tasks/{id}/updates", tasks.list_updates, ADMIN),
-    Route("POST", "/v1/tasks/{id}/subtasks", tasks.create_subtask, ADMIN, 201),
-    Route("GET", "/v1/attachments/{id}", tasks.get_attachment, ADMIN),
+    Route("POST", "/v1/tasks", tasks.create_task, CREATORS, 201),
+    Route("GET", "/v1/tasks", tasks.list_tasks, ANYONE),
+    Route("GET", "/v1/tasks/{id}", tasks.get_task, ANYONE),
+    Route("DELETE", "/v1/tasks/{id}", decisions.erase, ADMIN, 204),
+    Route("GET", "/v1/tasks/{id}/updates", tasks.list_updates, ANYONE),
+    Route("GET", "/v1/attachments/{id}", tasks.get_attachment, ANYONE),
+    Route("POST", "/v1/tasks/{id}/subtasks", tasks.create_subtask, DELEGATORS, 201),
+    Route("GET", "/v1/tasks/{id}/subtasks", tasks.list_subtasks, DELEGATORS),
+    Route("POST", "/v1/tasks/{id}/subtasks/retry", decisions.retry_subtasks, DELEGATORS),
+    Route("POST", "/v1/claims", work.claim, WORKERS),
+    Route("POST", "/v1/tasks/{id}/progress", work.progress, WORKERS),
+    Route("POST", "/v1/tasks/{id}/submit", work.submit, WORKERS),
+    Route("POST", "/v1/tasks/{id}/block", work.block, WORKERS),
+    Route("POST", "/v1/tasks/{id}/wait", work.wait, WORKERS),
+    Route("POST", "/v1/tasks/{id}/fail", work.fail, WORKERS),
+    Route("POST", "/v1/tasks/{id}/approve", decisions.approve, PEOPLE),
+    Route("POST", "/v1/tasks/{id}/reject", decisions.reject, PEOPLE),
+    Route("POST", "/v1/tasks/{id}/revise", decisions.revise, PEOPLE),
+    Route("POST", "/v1/tasks/{id}/cancel", decisions.cancel, DELEGATORS),
+    Route("POST", "/v1/tasks/{id}/retry", decisions.retry, DELEGATORS),
+    Route("POST", "/v1/tasks/{id}/assign", decisions.assign, PEOPLE),
+    Route("POST", "/v1/tasks/{id}/complete", decisions.complete, PEOPLE),
+    Route("POST", "/v1/tasks/{id}/notes", decisions.add_note, PEOPLE),
+    Route("POST", "/v1/tasks/{id}/unblock", decisions.unblock, PEOPLE),
     Route("GET", "/v1/deliveries", deliveries.list_deliveries, ADMIN),
     Route("GET", "/v1/deliveries/{id}", deliveries.get_delivery, ADMIN),
     Route("GET", "/v1/deliveries/{id}/raw", deliveries.get_raw, ADMIN),
     Route("POST", "/v1/deliveries/{id}/replay", deliveries.replay, ADMIN),
-    Route("GET", "/v1/sources", health.list_sources, ADMIN),
-    Route("GET", "/v1/jobs", health.list_jobs, ADMIN),
-    Route("POST", "/v1/jobs/{id}/retry", health.retry_job, ADMIN),
+    Route("GET", "/v1/sources", health.list_sources, PEOPLE),
+    Route("GET", "/v1/jobs", health.list_jobs, PEOPLE),
+    Route("POST", "/v1/jobs/{id}/retry", health.retry_job, PEOPLE),
+    Route("POST", "/v1/keys", keys.create_key, ADMIN, 201),
+    Route("GET", "/v1/keys", keys.list_keys, ADMIN),
+    Route("DELETE", "/v1/keys/{id}", keys.revoke_key, ADMIN, 204),
 ]

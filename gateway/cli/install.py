@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, SecretStr
 
 from gateway.config import Address, Config, adapter_types, load_config, parse_config
+from gateway.core.keys import new_key
 from gateway.errors import ConfigError
 from gateway.postgres import default_data_dir, make_data_dir
 
@@ -61,9 +62,7 @@ class Install:
         return {"workers": {"default": {}}, "sources": sources}
 
     def admin_key(self) -> str:
-        return os.environ.get("TASKGATE_ADMIN_KEY", "").strip() or self.secret(
-            "admin.key", "tg_" + secrets.token_hex(24)
-        )
+        return os.environ.get("TASKGATE_ADMIN_KEY", "").strip() or self.secret("admin.key", new_key())
 
     def secret(self, name: str, fresh: str | None = None) -> str:
         """Generated on first use. It appears whole or not at all, since two commands may race."""

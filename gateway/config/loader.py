@@ -71,6 +71,8 @@ def _build_source(name: str, table: dict[str, Any], site: Site, folder: Path) ->
 def _named_workers(config: Config) -> Iterator[tuple[str, str | None]]:
     for name, adapter in config.adapters.items():
         yield f"sources.{name}.worker", adapter.config.worker
+    for name, worker in config.workers.items():
+        yield from ((f"workers.{name}.delegates_to", other) for other in worker.delegates_to)
     for index, rule in enumerate(config.rules):
         yield f"rules.{index + 1}.worker", rule.worker
 

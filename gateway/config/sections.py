@@ -47,6 +47,10 @@ Listen = Annotated[Address, BeforeValidator(Address.parse, json_schema_input_typ
 
 class Worker(Settings):
     flow: Annotated[Flow, Lowercase] = "proposal"
+    auto_execute: Annotated[Literal["never", "trusted", "always"], Lowercase] = "never"
+    delegates_to: Strings = []
+    lease_seconds: Annotated[float, Field(gt=0, le=30 * 86400)] = 300
+    max_attempts: PositiveInt = 3
 
 
 class Rule(Settings):

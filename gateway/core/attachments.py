@@ -26,13 +26,23 @@ async def insert_attachments(tx: Transaction, files: list[Attaching]) -> None:
     if not files:
         return
     await _insert_blobs(tx, {file.sha256: file.content for *_, file in files if file.sha256})
-    rows = [_row(attaching, tx.config.downloads.enabled) for attaching in files]
+    await _insert_rows(tx, [_row(attaching, tx.config.downloads.enabled) for attaching in files])
+
+
+async def copy_attachments(tx: Transaction, source_name: str, old: UUID, new: UUID, seqs: dict[int, int]) -> None:
+    """From some updates of one task to the places that `seqs` gives them in another."""
+    query = "SELECT * FROM taskgate.attachments WHERE task_id = $1 AND seq = ANY($2) ORDER BY id"
+    if rows := await tx.db.fetch(query, old, list(seqs)):
+        place = {"task_id": new, "source_name": source_name}
+        await _insert_rows(tx, [{**row, **place, "id": uuid7(), "seq": seqs[row["seq"]]} for row in rows])
+
+
+async def _insert_rows(tx: Transaction, rows: list[dict[str, Any]]) -> None:
     await tx.db.execute(
         "INSERT INTO taskgate.attachments SELECT * FROM jsonb_populate_recordset(null::taskgate.attachments, $1)", rows
     )
-    await enqueue(
-        tx, [download_job(row["source_name"], row["task_id"], row["id"]) for row in rows if row["status"] == "pending"]
-    )
+    pending = [row for row in rows if row["status"] == "pending"]
+    await enqueue(tx, [download_job(row["source_name"], row["task_id"], row["id"]) for row in pending])
 
 
 def _row(attaching: Attaching, may_download: bool) -> dict[str, Any]:

@@ -58,11 +58,21 @@ _INSERT = f"""
 
 
 async def insert_tasks(tx: Transaction, tasks: list[Draft]) -> None:
+    await store_tasks(tx, tasks)
+    await announce(tx, tasks)
+
+
+async def store_tasks(tx: Transaction, tasks: list[Draft]) -> None:
     await tx.db.execute(_INSERT, [_row(tx, task) for task in tasks], GATEWAY)
     await insert_attachments(
         tx, [Attaching(task.source_name, task.id, 0, file) for task in tasks for file in task.content.files]
     )
     await enqueue(tx, [enrichment_job(task.source_name, task.id, 0) for task in tasks if task.enrich])
+
+
+async def announce(tx: Transaction, tasks: list[Draft]) -> None:
+    for worker in {task.worker for task in tasks}:
+        tx.wake_worker(worker)
     await hand_over(tx, [task.id for task in tasks])
 
 

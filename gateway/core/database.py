@@ -47,6 +47,14 @@ class Transaction:
     config: Config
     topics: set[str] = field(default_factory=set)  # signalled to every node after the commit
 
+    def wake_worker(self, worker: str | None) -> None:
+        if worker:
+            self.topics.add(work_topic(worker))
+
+
+def work_topic(worker: str) -> str:
+    return f"work {worker}"
+
 
 class Core:
     def __init__(self, url: str, config: Config) -> None:

@@ -48,6 +48,19 @@ async def insert_deliveries(tx: Transaction, entries: list[Entry], receipts: lis
     await tx.db.execute(_INSERT, rows, [entry.request.body for entry in entries])
 
 
+async def blank(tx: Transaction, delivery_ids: list[UUID]) -> None:
+    """Erases all that the senders said."""
+    await tx.db.execute(
+        """
+        UPDATE taskgate.deliveries
+        SET raw = NULL, sender = '', subject = '', external_id = NULL, headers = '{}', envelope = NULL,
+            reason = 'erased'
+        WHERE id = ANY($1)
+        """,
+        delivery_ids,
+    )
+
+
 async def get_delivery(tx: Transaction, delivery_id: UUID) -> Delivery:
     if not (row := await tx.db.fetchrow(f"{_SELECT} WHERE id = $1", delivery_id)):
         raise NotFound(f"there is no delivery {delivery_id}")
@@ -55,7 +68,9 @@ async def get_delivery(tx: Transaction, delivery_id: UUID) -> Delivery:
 
 
 async def read_raw(tx: Transaction, delivery: Delivery) -> bytes:
-    raw: bytes = await tx.db.fetchval("SELECT raw FROM taskgate.deliveries WHERE id = $1", delivery.id)
+    raw: bytes | None = await tx.db.fetchval("SELECT raw FROM taskgate.deliveries WHERE id = $1", delivery.id)
+    if raw is None:
+        raise NotFound("the bytes of this delivery have been erased")
     return raw
 
 

@@ -7,12 +7,12 @@ from uuid_utils.compat import uuid7
 
 from gateway.core.creation import Draft, insert_tasks
 from gateway.core.database import Transaction
-from gateway.core.deliveries import insert_deliveries
+from gateway.core.deliveries import blank, insert_deliveries
 from gateway.core.entries import Entry, Item
 from gateway.core.input import add_input
 from gateway.core.known_keys import KnownKeys
 from gateway.core.state import LockedTask, select_tasks
-from gateway.core.subtasks import adopt
+from gateway.core.subtasks import adopt, lock_parent
 from gateway.core.transitions import ENDED
 from gateway.errors import Invalid
 from gateway.model import Outcome, Receipt
@@ -35,6 +35,10 @@ async def ingest(tx: Transaction, entries: list[Entry]) -> list[Receipt]:
     await batch.keys.save(tx)
     # A duplicate writes its delivery too, so that its answer waits for the same replication as the original's.
     await insert_deliveries(tx, entries, receipts)
+    if batch.keys.erased:
+        await blank(
+            tx, [entry.id for entry in entries if any(item.dedupe_key in batch.keys.erased for item in entry.items)]
+        )
     return receipts
 
 
@@ -49,6 +53,8 @@ class _Batch:
     async def take(self, entry: Entry, item: Item) -> Fate:
         fingerprint = entry.order.fingerprint if entry.order else None
         if seen := self.keys.seen.get(item.dedupe_key):
+            if entry.order and entry.order.parent_id:
+                await lock_parent(self.tx, entry.order)  # a key is no way to read another worker's subtask
             if seen[1] != fingerprint:
                 raise Invalid("this Idempotency-Key was used before with another body")
             return Fate("duplicate", seen[0])

@@ -11,8 +11,9 @@ from gateway.core.moves import assign, move
 from gateway.core.outbox import enqueue
 from gateway.core.own_core import hand_over
 from gateway.core.state import GATEWAY, LockedTask, append_update, change
+from gateway.core.steering import cancel
 from gateway.core.tasks import get_task
-from gateway.model import PRIORITIES
+from gateway.model import PRIORITIES, Status
 
 
 async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
@@ -38,10 +39,13 @@ async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
     if item.enrich:
         await enqueue(tx, [enrichment_job(task.source_name, task.id, seq)])
     await change(tx, task, trusted=task.trusted and content.trusted, **_news(task, item))
+    if kind == "message" and task.status == Status.BLOCKED:
+        await move(tx, task, "unblock", GATEWAY, "A new message came.")
     if tx.config.rules and not task.first_run_at:
         await _route_again(tx, task, item)
-    if kind == "close" and tx.config.adapters[task.source_name].config.on_close == "cancel":
-        await move(tx, task, "cancel", content.author, "Closed at its source.")
+    cancels = tx.config.adapters[task.source_name].config.on_close == "cancel"
+    if kind == "close" and cancels and not task.effect_started:
+        await cancel(tx, task, content.author, "Closed at its source.")
     await hand_over(tx, [task.id], seq)
 
 
@@ -51,6 +55,8 @@ def _news(task: LockedTask, item: Item) -> dict[str, Any]:
         columns["priority"] = max(task.priority, item.route.priority or item.priority, key=PRIORITIES.index)
     if item.is_first:  # older than what the task shows
         return columns
+    if item.kind == "message" and task.result:
+        columns["result"] = task.result | {"newer_input": True}
     if item.labels is not None:
         columns["labels"] = item.labels
     if item.renames:

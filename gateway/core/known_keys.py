@@ -27,6 +27,7 @@ _SAVE = """
 class KnownKeys:
     def __init__(self) -> None:
         self.seen: dict[bytes, tuple[UUID, bytes | None]] = {}  # each dedupe key's task and fingerprint
+        self.erased: set[bytes] = set()  # dedupe keys that have outlived their task
         self._conversations: dict[bytes, list[UUID]] = defaultdict(list)  # oldest first
         self._members: dict[UUID, set[bytes]] = defaultdict(set)
         self._new_dedupe: list[tuple[bytes, UUID, bytes | None]] = []
@@ -37,8 +38,11 @@ class KnownKeys:
         dedupe = [item.dedupe_key for item in items]
         linking = [key for item in items for key in item.conversation_keys]
         await lock_keys(tx, dedupe + linking)
-        query = "SELECT key, task_id, fingerprint FROM taskgate.dedupe_keys WHERE key = ANY($1)"
-        self.seen = {key: (task_id, fingerprint) for key, task_id, fingerprint in await tx.db.fetch(query, dedupe)}
+        query = "SELECT key, task_id, fingerprint, expires_at FROM taskgate.dedupe_keys WHERE key = ANY($1)"
+        for key, task_id, fingerprint, expires_at in await tx.db.fetch(query, dedupe):
+            self.seen[key] = (task_id, fingerprint)
+            if expires_at:
+                self.erased.add(key)
         for key, conversation, members in await tx.db.fetch(_CONVERSATIONS, linking) if linking else []:
             self._conversations[key].append(conversation)
             self._members[conversation].update(members)

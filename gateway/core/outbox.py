@@ -126,8 +126,7 @@ async def _fenced(tx: Transaction, job: ClaimedJob, statement: str, *values: Any
 
 
 async def _release_hold(tx: Transaction, job: ClaimedJob) -> None:
-    if worker := await tx.db.fetchval(_RELEASE_HOLD, job.task_id):
-        tx.topics.add(f"work {worker}")
+    tx.wake_worker(await tx.db.fetchval(_RELEASE_HOLD, job.task_id))
 
 
 async def get_job(tx: Transaction, job_id: UUID) -> Job:

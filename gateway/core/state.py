@@ -37,6 +37,8 @@ class LockedTask:
     attempts: int
     lease_token: UUID | None
     lease_expires_at: datetime | None
+    submitted_with: UUID | None
+    effect_started: bool
     first_run_at: datetime | None
     timeout_seconds: float | None
     now: datetime  # the database's clock, which all nodes share

@@ -5,8 +5,18 @@ from uuid import UUID
 from gateway.core.database import Transaction
 from gateway.core.paging import containing, fetch_page
 from gateway.errors import NotFound
-from gateway.model import Task, Update
+from gateway.model import Caller, Task, Update
 from gateway.schemas import Page, TaskQuery, UpdateQuery
+
+EARLIER_SHOWN = 50
+
+_EARLIER = f"""
+    SELECT * FROM taskgate.tasks_v1 WHERE id = ANY(ARRAY(
+        SELECT earlier.id FROM taskgate.tasks task JOIN taskgate.tasks earlier USING (conversation_id)
+        WHERE task.id = $1 AND task.parent_id IS NULL AND earlier.parent_id IS NULL AND earlier.id < task.id
+        ORDER BY earlier.id DESC LIMIT {EARLIER_SHOWN}
+    )) ORDER BY id
+"""
 
 
 async def get_task(tx: Transaction, task_id: UUID) -> Task:
@@ -15,9 +25,11 @@ async def get_task(tx: Transaction, task_id: UUID) -> Task:
     return Task(**row)
 
 
-async def list_tasks(tx: Transaction, query: TaskQuery) -> Page[Task]:
+async def list_tasks(tx: Transaction, caller: Caller, query: TaskQuery) -> Page[Task]:
     conditions = {
         "id < $": query.cursor,
+        "id IN (SELECT id FROM taskgate.tasks WHERE created_by = $)": caller.id if caller.role == "submitter" else None,
+        "worker = $ OR (SELECT worker FROM taskgate.tasks p WHERE p.id = tasks_v1.parent_id) = $": caller.worker,
         "source = $": query.source,
         "source_name = $": query.source_name,
         "external_id = $": query.external_id,
@@ -33,3 +45,23 @@ async def list_tasks(tx: Transaction, query: TaskQuery) -> Page[Task]:
 async def list_updates(tx: Transaction, task_id: UUID, query: UpdateQuery) -> Page[Update]:
     conditions = {"task_id = $": task_id, "seq > $": query.cursor}
     return await fetch_page(tx, Update, "SELECT * FROM taskgate.history", conditions, "seq", query.limit)
+
+
+async def subtasks_of(tx: Transaction, task_id: UUID) -> list[Task]:
+    rows = await tx.db.fetch("SELECT * FROM taskgate.tasks_v1 WHERE parent_id = $1 ORDER BY id", task_id)
+    return [Task(**row) for row in rows]
+
+
+async def earlier_than(tx: Transaction, task_id: UUID) -> list[Task]:
+    """The conversation's previous tasks, oldest first."""
+    return [Task(**row) for row in await tx.db.fetch(_EARLIER, task_id)]
+
+
+async def history(tx: Transaction, task_id: UUID) -> list[Update]:
+    rows = await tx.db.fetch("SELECT * FROM taskgate.history WHERE task_id = $1 ORDER BY seq", task_id)
+    return [Update(**row) for row in rows]
+
+
+async def outside_input_after(tx: Transaction, task_id: UUID, seq: int) -> list[Update]:
+    query = "SELECT * FROM taskgate.history WHERE task_id = $1 AND seq > $2 AND kind IN ('message', 'change', 'close')"
+    return [Update(**row) for row in await tx.db.fetch(f"{query} ORDER BY seq", task_id, seq)]

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import asyncpg
 
-from gateway.core import Core
+from gateway.core import Core, clocks
 from gateway.core.database import CONNECTION_ERRORS
 from gateway.errors import Unavailable
 from gateway.intake import Intake
@@ -31,6 +31,7 @@ class Background:
         steps: list[tuple[Callable[[], Awaitable[None]], float]] = [
             (self.runner.start_due_jobs, 0),
             (self.runner.renew_leases, 4),
+            (lambda: clocks.sweep(core), 0.5),
             (self._intake.refusals.save, 1),
         ]
         if not core.config.database.pgbouncer:  # there, LISTEN succeeds and delivers nothing

@@ -19,8 +19,10 @@ ADMIN_KEY = "test-admin-key-0123456789"
 SECRET = "whsec_dGVzdC1zaWduaW5nLWtleS0wMTIzNDU2Nzg5"
 CONFIG = f"""
 [workers.support]
+delegates_to = ["research"]
 [workers.research]
 flow = "external"
+delegates_to = ["research"]
 [sources.helpdesk]
 type = "email"
 addresses = ["help@example.com"]
@@ -75,6 +77,20 @@ async def running(config, url):
         yield Node(gateway, session, stack.aclose)
 
 
+@dataclass
+class Run:
+    node: "Node"
+    key: str
+    claim: dict
+
+    async def do(self, verb, expect=200, **fields):
+        path, lease = f"/v1/tasks/{self.claim['task']['id']}/{verb}", {"Taskgate-Lease": self.claim["lease"]["token"]}
+        return await self.node.call("POST", path, fields, key=self.key, headers=lease, expect=expect)
+
+    async def delegate(self, subject="A part", **fields):
+        return await self.do("subtasks", 201, subject=subject, **fields)
+
+
 class Node:
     def __init__(self, gateway, session, stop):
         self.url, self.smtp = f"http://{gateway.http}", gateway.smtp
@@ -118,6 +134,23 @@ class Node:
     async def created(self, receipt):
         assert receipt["outcome"] == "created", receipt
         return await self.task(receipt["task_ids"][0])
+
+    async def key(self, role, worker=None):
+        return (await self.call("POST", "/v1/keys", {"name": role, "role": role, "worker": worker}, expect=201))["key"]
+
+    async def claim(self, task):
+        """A run of this task by its worker."""
+        key = await self.key("worker", task["worker"])
+        claim = await self.call("POST", "/v1/claims", {"task_id": task["id"], "wait_seconds": 10}, key=key)
+        return Run(self, key, claim)
+
+    async def submitted(self, task, summary="Done", **result):
+        return await (await self.claim(task)).do("submit", summary=summary, **result)
+
+    async def steer(self, task, verb, expect=200, **fields):
+        """A person's call. A decision is on the result that `task` shows."""
+        result = {"result_id": task["result"]["id"]} if verb in ("approve", "reject", "revise") else {}
+        return await self.call("POST", f"/v1/tasks/{task['id']}/{verb}", result | fields, expect=expect)
 
     def signed(self, source, payload=None, **headers):
         """A body and headers as the source's sender would make them. Header names use _ for -."""

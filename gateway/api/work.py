@@ -1,0 +1,87 @@
+"""What workers call."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from gateway.api.call import Call
+from gateway.core import access, leases, results, tasks
+from gateway.core.database import work_topic
+from gateway.core.signals import wait as wait_for
+from gateway.core.steering import require_worker
+from gateway.errors import Forbidden, Invalid, Unavailable
+from gateway.model import Task
+from gateway.schemas import Blockage, Claim, ClaimRequest, Failure, Note, Progress, Submission
+
+LONGEST_WAIT = 60
+POLL_SECONDS = 1
+
+
+async def claim(call: Call, body: ClaimRequest) -> Claim | None:
+    """Claim the task of highest priority, then the oldest, waiting for one if asked. With none, the answer is 204."""
+    worker, clock = await _claimant(call, body), asyncio.get_running_loop().time
+    deadline = clock() + min(body.wait_seconds, LONGEST_WAIT)
+    while not call.hung_up and not call.intake.traffic.closing:
+        work = call.core.signals.next(work_topic(worker))
+        async with call.core.transaction() as tx:
+            await call.require_live_key(tx)
+            claimed = await leases.claim(tx, worker, call.caller.author, body.task_id)
+            if claimed and call.hung_up:
+                raise Unavailable("the caller has hung up")  # undoes the claim
+        if claimed or clock() >= deadline:
+            return claimed
+        await wait_for(work, min(POLL_SECONDS, deadline - clock()))
+    return None
+
+
+async def _claimant(call: Call, body: ClaimRequest) -> str:
+    """A worker's key says who claims. An admin names the worker, unless the task or the config leaves no choice."""
+    own, workers = call.caller.worker, list(call.core.config.workers)
+    worker = body.worker or own
+    if body.task_id:
+        async with call.core.transaction(reading=True) as tx:
+            await access.require_visible(tx, call.caller, body.task_id)
+            worker = (await tasks.get_task(tx, body.task_id)).worker or worker
+    if own and worker != own:
+        raise Forbidden(f"this key claims only for {own}")
+    if not worker and len(workers) != 1:
+        raise Invalid(f"worker: this is not a worker's key, so name one of: {', '.join(workers)}")
+    require_worker(call.core.config, worker or workers[0])
+    return worker or workers[0]
+
+
+async def progress(call: Call, body: Note) -> Progress:
+    """Renew the lease, and get the outside input that came since the claim."""
+    async with call.core.transaction() as tx:
+        task = await access.lock_own(tx, call.caller, call.id)
+        return await leases.progress(tx, task, leases.require_lease(task, call.lease), call.caller.author, body.note)
+
+
+async def submit(call: Call, body: Submission) -> Task:
+    """Submit a result. Repeating the call returns the same result."""
+    async with call.core.transaction() as tx:
+        task = await access.lock_own(tx, call.caller, call.id)
+        await results.submit(tx, task, call.lease, call.caller.author, body)
+        return await tasks.get_task(tx, task.id)
+
+
+async def block(call: Call, body: Blockage) -> Task:
+    """Give the task to a person, with a question."""
+    return await _with_lease(call, leases.block, body.note)
+
+
+async def wait(call: Call) -> Task:
+    """Give the task back until all its subtasks have ended."""
+    return await _with_lease(call, leases.wait)
+
+
+async def fail(call: Call, body: Failure) -> Task:
+    """Fail the task, or with `retry` only this attempt."""
+    return await _with_lease(call, leases.fail, body)
+
+
+async def _with_lease(call: Call, act: Callable[..., Awaitable[None]], *arguments: object) -> Task:
+    async with call.core.transaction() as tx:
+        task = await access.lock_own(tx, call.caller, call.id)
+        leases.require_lease(task, call.lease)
+        await act(tx, task, call.caller.author, *arguments)
+        return await tasks.get_task(tx, task.id)

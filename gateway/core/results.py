@@ -1,0 +1,99 @@
+"""A result: its submission, and the decision on it."""
+
+from typing import Any
+from uuid import UUID
+
+from uuid_utils.compat import uuid7
+
+from gateway.core import effects, tasks
+from gateway.core.database import Transaction
+from gateway.core.follow_ups import has_unseen_message
+from gateway.core.leases import require_lease, settings_of
+from gateway.core.moves import cancel_subtasks, move, require
+from gateway.core.state import GATEWAY, LockedTask
+from gateway.errors import Conflict, Invalid
+from gateway.model import Author, Gap, Result, Status
+from gateway.schemas import Approval, Rejection, Submission
+
+AUTO = "auto_execute"
+
+
+async def submit(tx: Transaction, task: LockedTask, token: str | None, author: Author, given: Submission) -> None:
+    if task.submitted_with and str(task.submitted_with) == token:
+        return
+    lease = require_lease(task, token)
+    await cancel_subtasks(tx, task, "Its parent submitted a result without it.")
+    result = await _complete(tx, task, given)
+    columns = {"submitted_with": lease, "seen_seq": result.seen_seq}
+    if task.parent_id and result.action is None:
+        await move(tx, task, "finish", author, result.summary, result=_stored(result), **columns)
+    elif await _skips_review(tx, task, result):
+        verb = "auto_approve" if effects.has_any(result) or task.flow == "proposal" else "finish"
+        await move(tx, task, verb, author, result.summary, result=_stored(result, decided_by=AUTO), **columns)
+        await _carry_out(tx, task)
+    else:
+        await move(tx, task, "submit", author, result.summary, result=_stored(result), **columns)
+
+
+async def _complete(tx: Transaction, task: LockedTask, given: Submission) -> Result:
+    """Adds what only the gateway writes."""
+    subtasks = await tasks.subtasks_of(tx, task.id)
+    if strangers := set(given.based_on) - {subtask.id for subtask in subtasks}:
+        raise Invalid(f"based_on: {strangers.pop()} is not a subtask of this task")
+    if given.seen_seq is not None and given.seen_seq > task.last_seq:
+        raise Invalid(f"seen_seq: the task's last update is {task.last_seq}")
+    seen_seq = task.seen_seq if given.seen_seq is None else given.seen_seq
+    return Result(
+        **dict(given) | {"seen_seq": seen_seq},
+        id=uuid7(),
+        submitted_at=task.now,
+        recipients=[],
+        decided_by=None,
+        newer_input=await has_unseen_message(tx, task.id, seen_seq),
+        gaps=[Gap(**dict(subtask)) for subtask in subtasks if subtask.phase != "completed"],
+    )
+
+
+async def _skips_review(tx: Transaction, task: LockedTask, result: Result) -> bool:
+    policy = settings_of(tx.config, task).auto_execute
+    if policy == "never" or result.gaps or result.newer_input:
+        return False
+    # The conversation is the task with its earlier tasks, its ancestors and its subtasks.
+    trusted = "SELECT bool_and(trusted) FROM taskgate.tasks WHERE conversation_id = $1"
+    return policy == "always" or bool(await tx.db.fetchval(trusted, task.conversation_id))
+
+
+async def approve(tx: Transaction, task: LockedTask, author: Author, approval: Approval) -> None:
+    result = _under_review(task, "approve", approval.result_id)
+    if result.newer_input and not approval.acknowledge_newer:
+        raise Conflict("a message came after the worker last looked: read it, then revise or send acknowledge_newer")
+    note = ""
+    if approval.reply is not None and approval.reply != result.reply:
+        result.reply, note = approval.reply, "The reply was edited."
+    verb = "approve" if effects.has_any(result) or task.flow == "proposal" else "accept"
+    await move(tx, task, verb, author, note, result=_stored(result, decided_by=author.name))
+    await _carry_out(tx, task)
+
+
+async def send_back(tx: Transaction, task: LockedTask, verb: str, author: Author, rejection: Rejection) -> None:
+    result = _under_review(task, verb, rejection.result_id)
+    ends = verb == "reject" and task.flow == "proposal"
+    error = {"code": "rejected", "message": rejection.note} if ends else None
+    await move(tx, task, verb, author, rejection.note, result=_stored(result, decided_by=author.name), error=error)
+
+
+def _under_review(task: LockedTask, verb: str, result_id: UUID) -> Result:
+    require(task, verb)
+    result = Result.model_validate(task.result)
+    if result.id != result_id:
+        raise Conflict(f"that result is outdated: the task is {task.status} with result {result.id}")
+    return result
+
+
+async def _carry_out(tx: Transaction, task: LockedTask) -> None:
+    if task.status == Status.APPROVED and not effects.has_any(Result.model_validate(task.result)):
+        await move(tx, task, "execute", GATEWAY, "There was nothing to carry out.")
+
+
+def _stored(result: Result, **changes: Any) -> dict[str, Any]:
+    return result.model_dump(mode="json") | changes

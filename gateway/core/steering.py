@@ -1,0 +1,62 @@
+"""What people do to a task, apart from deciding on its result."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from gateway.config import Config
+from gateway.core import moves
+from gateway.core.database import Transaction
+from gateway.core.moves import move, require
+from gateway.core.state import GATEWAY, LockedTask, append_update, select_tasks
+from gateway.core.transitions import ENDED, REVIEW
+from gateway.errors import Conflict, Invalid
+from gateway.model import Author, Status
+
+
+async def assign(tx: Transaction, task: LockedTask, author: Author, worker: str) -> None:
+    require_worker(tx.config, worker)
+    await moves.assign(tx, task, worker, author, assigned_by_hand=True)
+
+
+def require_worker(config: Config, worker: str) -> None:
+    if worker not in config.workers:
+        raise Invalid(f"worker: there is no such worker; there are {', '.join(config.workers) or 'none'}")
+
+
+async def cancel(tx: Transaction, task: LockedTask, author: Author, reason: str | None) -> None:
+    error = {"code": "cancelled", "message": reason or f"Cancelled by {author.name}."}
+    await move(tx, task, "cancel", author, reason or "", error=error)
+
+
+async def complete(tx: Transaction, task: LockedTask, author: Author, note: str | None, seen_seq: int | None) -> None:
+    seen = max(task.seen_seq, min(seen_seq or 0, task.last_seq))
+    await move(tx, task, "complete", author, note or "", seen_seq=seen, error=None)
+
+
+async def add_note(tx: Transaction, task: LockedTask, author: Author, body: str) -> None:
+    await append_update(tx, task, "note", body, author)
+
+
+async def retry(tx: Transaction, task: LockedTask, author: Author) -> None:
+    require(task, "retry")
+    if task.parent_id:
+        await _make_parent_wait(tx, task.parent_id)
+    deadline = task.now + timedelta(seconds=task.timeout_seconds) if task.timeout_seconds else None
+    await move(tx, task, "retry", author, attempts=0, error=None, deadline_at=deadline)
+
+
+async def _make_parent_wait(tx: Transaction, parent_id: UUID) -> None:
+    (parent,) = await select_tasks(tx, "id = $1", parent_id)
+    if parent.status in ENDED or parent.status == Status.APPROVED:
+        raise Conflict(f"cannot retry: the parent is {parent.status}, so nobody would use the result")
+    if parent.status in REVIEW:
+        await move(tx, parent, "withdraw", GATEWAY, "A subtask is being retried, so the result is outdated.")
+
+
+async def retry_subtasks(tx: Transaction, parent: LockedTask, author: Author, ids: list[UUID] | None) -> None:
+    subtasks = await select_tasks(tx, "parent_id = $1 ORDER BY id", parent.id)
+    if strangers := set(ids or []) - {subtask.id for subtask in subtasks}:
+        raise Invalid(f"ids: {strangers.pop()} is not a subtask of this task")
+    for subtask in subtasks:
+        if subtask.status in (Status.FAILED, Status.TIMED_OUT) if ids is None else subtask.id in ids:
+            await retry(tx, subtask, author)

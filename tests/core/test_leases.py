@@ -1,0 +1,115 @@
+import asyncio
+
+import pytest
+
+from tests.support.gateway import Run
+from tests.support.waiting import until
+
+EXPIRE = "UPDATE taskgate.tasks SET lease_expires_at = now() WHERE lease_token IS NOT NULL"
+
+
+async def test_claims_go_by_priority_then_age(gateway):
+    for subject, priority in [("d", "low"), ("b", "normal"), ("c", "normal"), ("a", "urgent")]:
+        await gateway.create(subject, priority=priority, worker="support")
+    await gateway.create("another's", priority="urgent", worker="research")
+    key = await gateway.key("worker", "support")
+    assert [(await gateway.call("POST", "/v1/claims", key=key))["task"]["subject"] for _ in range(4)] == list("abcd")
+    await gateway.call("POST", "/v1/claims", key=key, expect=204)
+
+
+async def test_racing_workers_each_get_a_task_of_their_own(start):
+    nodes = [await start(), await start()]
+    key = await nodes[0].key("worker", "support")
+    claims = asyncio.gather(
+        *(nodes[n % 2].call("POST", "/v1/claims", {"wait_seconds": 20}, key=key) for n in range(12))
+    )
+    created = {(await nodes[0].deliver("hook"))["task_ids"][0] for _ in range(12)}
+    assert {claim["task"]["id"] for claim in await claims} == created
+
+
+async def test_a_signal_from_another_node_wakes_a_waiting_claim(start, monkeypatch):
+    monkeypatch.setattr("gateway.api.work.POLL_SECONDS", 3600)
+    one, other = await start(), await start()
+    await until(lambda: heard(one, other))
+    waiting = asyncio.create_task(other.call("POST", "/v1/claims", {"worker": "support", "wait_seconds": 60}))
+    await until(lambda: "work support" in other.core.signals._next)
+    task = await one.create(worker="support")
+    assert (await asyncio.wait_for(waiting, 20))["task"]["id"] == task["id"]
+
+
+async def heard(sender, listener):
+    event = listener.core.signals.next("test")
+    sender.core.signals.send({"test"})
+    await asyncio.sleep(0.05)
+    return event.is_set()
+
+
+async def test_a_client_that_hangs_up_strands_no_task(gateway):
+    waiting = asyncio.create_task(gateway.call("POST", "/v1/claims", {"worker": "support", "wait_seconds": 60}))
+    await until(lambda: "work support" in gateway.core.signals._next)
+    waiting.cancel()
+    await gateway.get("/v1/tasks")
+    task = await gateway.create(worker="support")
+    await until(lambda: gateway.intake.traffic._count == 0)
+    assert ((await gateway.task(task["id"]))["status"], task["last_run_at"]) == ("QUEUED", None)
+
+
+async def test_a_task_waits_for_its_downloads_but_not_for_ever(gateway, db):
+    task = await gateway.create(worker="support")
+    await db.execute("UPDATE taskgate.tasks SET held_until = now() + interval '60 s'")
+    await gateway.call("POST", "/v1/claims", {"worker": "support"}, expect=204)
+    await db.execute("UPDATE taskgate.tasks SET held_until = now()")
+    assert (await gateway.claim(task)).claim["task"]["status"] == "PROCESSING"
+
+
+@pytest.mark.parametrize("verb", ["progress", "submit", "block", "wait", "fail", "subtasks", "subtasks/retry"])
+async def test_every_write_is_fenced_by_its_lease(gateway, db, verb):
+    task = await gateway.create(worker="support")
+    late = await gateway.claim(task)
+    await db.execute(EXPIRE)
+    await gateway.claim(task)
+    refusal = await late.do(verb, 409, summary="s", note="n", error="e", subject="s")
+    assert "this lease has ended: the task is PROCESSING" in refusal["detail"]
+
+
+async def test_expiry_and_retries_use_attempts_until_the_task_fails(gateway, db):
+    task = await gateway.create(worker="support")
+    await gateway.claim(task)
+    await db.execute(EXPIRE)
+    assert (await gateway.reaches(task["id"], "QUEUED"))["error"]["code"] == "lease_expired"
+    ends = [await (await gateway.claim(task)).do("fail", error="Flaky", retry=True) for _ in range(2)]
+    assert [(end["status"], end["attempts"]) for end in ends] == [("QUEUED", 2), ("FAILED", 3)]
+    again = await gateway.steer(task, "retry")
+    assert (again["status"], again["attempts"], again["error"]) == ("QUEUED", 0, None)
+
+
+async def test_progress_renews_the_lease_and_shows_new_input(gateway):
+    run = await gateway.claim(await gateway.created(await gateway.deliver("hook", {"external_id": 1})))
+    await gateway.deliver("hook", {"external_id": 1, "body": "One more thing"})
+    answer = await run.do("progress", note="Halfway")
+    assert answer["lease"]["expires_at"] > run.claim["lease"]["expires_at"]
+    assert [update["body"] for update in answer["updates"]] == ["One more thing"]
+    result = (await run.do("submit", summary="Both", seen_seq=answer["updates"][-1]["seq"]))["result"]
+    assert not result["newer_input"]
+
+
+async def test_a_message_unblocks_even_if_it_came_during_the_run(gateway):
+    task = await gateway.created(await gateway.deliver("hook", {"external_id": 1}))
+    assert (await (await gateway.claim(task)).do("block", note="Which order?"))["status"] == "BLOCKED"
+    await gateway.deliver("hook", {"external_id": 1, "body": "Order 7"})
+    run = await gateway.claim(task)
+    await gateway.deliver("hook", {"external_id": 1, "body": "The blue one"})
+    assert (await run.do("block", note="Which colour?"))["status"] == "QUEUED"
+
+
+async def test_rules_stop_at_the_first_claim(start):
+    gateway = await start("[[rules]]\nwhen = \"'bug' in body\"\nworker = 'research'")
+    run = await gateway.claim(await gateway.created(await gateway.deliver("hook", {"external_id": 1})))
+    await run.do("fail", error="Later", retry=True)
+    receipt = await gateway.deliver("hook", {"external_id": 1, "body": "a bug"})
+    assert (await gateway.task(receipt["task_ids"][0]))["worker"] == "support"
+
+
+async def test_another_workers_key_cannot_use_a_lease(gateway):
+    run = await gateway.claim(await gateway.create(worker="support"))
+    await Run(gateway, await gateway.key("worker", "research"), run.claim).do("submit", 404, summary="Mine now")
