@@ -1,6 +1,6 @@
 """A typed client of the API."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypeVar
 from uuid import UUID
 
@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from gateway.errors import TaskgateError
-from gateway.model import Delivery, Job, Receipt, Task, Update
-from gateway.schemas import Page, Problem, SourceHealth
+from gateway.model import Delivery, Job, NewTask, Receipt, Role, Task, Update
+from gateway.schemas import Claim, IssuedKey, Key, Page, Problem, Progress, SourceHealth, Submission, Subtasks
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 Id = UUID | str
@@ -93,6 +93,96 @@ class Client:
     async def attachment(self, attachment_id: Id) -> bytes:
         return await self.request("GET", f"/v1/attachments/{attachment_id}")
 
+    async def create_task(self, subject: str, *, idempotency_key: str | None = None, **fields: Any) -> Task:
+        """`fields` are those of `NewTask`."""
+        return await self._post(Task, "/v1/tasks", NewTask(subject=subject, **fields), _once(idempotency_key))
+
+    async def subtasks(self, task_id: Id) -> Subtasks:
+        return await self._get(Subtasks, f"/v1/tasks/{task_id}/subtasks")
+
+    async def retry_subtasks(self, task_id: Id, ids: Sequence[Id] | None = None) -> Subtasks:
+        return await self._post(Subtasks, f"/v1/tasks/{task_id}/subtasks/retry", {"ids": ids})
+
+    async def claim(
+        self, wait_seconds: float = 0, task_id: Id | None = None, worker: str | None = None
+    ) -> Claim | None:
+        body = {"wait_seconds": wait_seconds, "task_id": task_id, "worker": worker}
+        content = await self.request("POST", "/v1/claims", body)
+        return Claim.model_validate_json(content) if content else None
+
+    async def progress(self, claim: Claim, note: str | None = None) -> Progress:
+        """Renews the lease."""
+        return await self._write(Progress, claim, "progress", {"note": note})
+
+    async def submit(self, claim: Claim, summary: str, **fields: Any) -> Task:
+        """`fields` are those of `Submission`."""
+        return await self._write(Task, claim, "submit", Submission(summary=summary, **fields))
+
+    async def block(self, claim: Claim, note: str) -> Task:
+        return await self._write(Task, claim, "block", {"note": note})
+
+    async def wait(self, claim: Claim) -> Task:
+        return await self._write(Task, claim, "wait", {})
+
+    async def fail(self, claim: Claim, error: str, retry: bool = False) -> Task:
+        return await self._write(Task, claim, "fail", {"error": error, "retry": retry})
+
+    async def delegate(self, claim: Claim, subject: str, *, idempotency_key: str | None = None, **fields: Any) -> Task:
+        """`fields` are those of `NewTask`."""
+        return await self._write(Task, claim, "subtasks", NewTask(subject=subject, **fields), _once(idempotency_key))
+
+    async def _write(
+        self, model: type[ModelT], claim: Claim, verb: str, body: Any, headers: Mapping[str, str] = {}
+    ) -> ModelT:
+        path = f"/v1/tasks/{claim.task.id}/{verb}"
+        return await self._post(model, path, body, {"Taskgate-Lease": claim.lease.token, **headers})
+
+    async def approve(
+        self, task_id: Id, result_id: Id, reply: str | None = None, acknowledge_newer: bool = False
+    ) -> Task:
+        return await self._steer(
+            task_id, "approve", result_id=result_id, reply=reply, acknowledge_newer=acknowledge_newer
+        )
+
+    async def reject(self, task_id: Id, result_id: Id, note: str) -> Task:
+        return await self._steer(task_id, "reject", result_id=result_id, note=note)
+
+    async def revise(self, task_id: Id, result_id: Id, note: str) -> Task:
+        return await self._steer(task_id, "revise", result_id=result_id, note=note)
+
+    async def cancel(self, task_id: Id, reason: str | None = None) -> Task:
+        return await self._steer(task_id, "cancel", reason=reason)
+
+    async def retry(self, task_id: Id) -> Task:
+        return await self._steer(task_id, "retry")
+
+    async def assign(self, task_id: Id, worker: str) -> Task:
+        return await self._steer(task_id, "assign", worker=worker)
+
+    async def complete(self, task_id: Id, note: str | None = None) -> Task:
+        return await self._steer(task_id, "complete", note=note)
+
+    async def add_note(self, task_id: Id, body: str) -> Task:
+        return await self._steer(task_id, "notes", body=body)
+
+    async def unblock(self, task_id: Id, note: str | None = None) -> Task:
+        return await self._steer(task_id, "unblock", note=note)
+
+    async def _steer(self, task_id: Id, verb: str, **body: Any) -> Task:
+        return await self._post(Task, f"/v1/tasks/{task_id}/{verb}", body)
+
+    async def erase(self, task_id: Id) -> None:
+        await self.request("DELETE", f"/v1/tasks/{task_id}")
+
+    async def create_key(self, name: str, role: Role, worker: str | None = None) -> IssuedKey:
+        return await self._post(IssuedKey, "/v1/keys", {"name": name, "role": role, "worker": worker})
+
+    async def keys(self, **filters: Any) -> Page[Key]:
+        return await self._get(Page[Key], "/v1/keys", **filters)
+
+    async def revoke_key(self, key_id: Id) -> None:
+        await self.request("DELETE", f"/v1/keys/{key_id}")
+
     async def deliveries(self, **filters: Any) -> Page[Delivery]:
         return await self._get(Page[Delivery], "/v1/deliveries", **filters)
 
@@ -113,6 +203,10 @@ class Client:
 
     async def retry_job(self, job_id: Id) -> Job:
         return await self._post(Job, f"/v1/jobs/{job_id}/retry")
+
+
+def _once(idempotency_key: str | None) -> dict[str, str]:
+    return {"Idempotency-Key": idempotency_key} if idempotency_key else {}
 
 
 def refusal(status: int, content: bytes) -> ApiError:
