@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gateway.cli import deliveries, health, samples, server, setup, tasks
+from gateway.cli import deliveries, health, keys, samples, server, setup, tasks, work
 from gateway.errors import ConfigError, TaskgateError
 from gateway.logs import configure_logs
 from gateway.text import printable
@@ -18,8 +18,11 @@ app = typer.Typer(
 )
 for command in (server.serve, setup.init, setup.check, setup.migrate, samples.send, samples.preview):
     app.command()(command)
+app.command(context_settings={"allow_interspersed_args": False})(work.work)
+app.command()(work.mcp)
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(deliveries.app, name="deliveries")
+app.add_typer(keys.app, name="keys")
 app.command()(health.sources)
 app.add_typer(health.jobs, name="jobs")
 

@@ -33,11 +33,15 @@ class Client:
 
     def __init__(self, url: str, key: str) -> None:
         self.url = url.rstrip("/")
-        self._key = key.strip()
+        self.key = key.strip()
 
     async def __aenter__(self) -> Self:
         timeout = aiohttp.ClientTimeout(connect=10, sock_read=90)
-        self._session = aiohttp.ClientSession(headers={"Authorization": f"Bearer {self._key}"}, timeout=timeout)
+        self._session = aiohttp.ClientSession(
+            headers={"Authorization": f"Bearer {self.key}"},
+            timeout=timeout,
+            connector=aiohttp.TCPConnector(limit=0),  # waiting claims must not hold up renewals
+        )
         return self
 
     async def __aexit__(self, *_: object) -> None:
