@@ -1,9 +1,12 @@
 """The HTTP application."""
 
+from functools import cache
+
 from aiohttp import web
 
 from gateway.api.deliveries import receive
 from gateway.api.http import SERVICES, Services, answer_errors, json_response
+from gateway.api.openapi import Json, document
 from gateway.api.routes import ROUTES
 
 
@@ -15,6 +18,7 @@ def create_app(services: Services) -> web.Application:
     app.router.add_post("/in/{source}/mime", receive)  # Mailgun sends raw mail only to a URL with this ending
     app.router.add_get("/healthz", _alive)
     app.router.add_get("/readyz", _ready)
+    app.router.add_get("/openapi.json", _describe)
     for route in ROUTES:
         app.router.add_route(route.method, route.path, route.handle)
     return app
@@ -27,3 +31,12 @@ async def _alive(_: web.Request) -> web.Response:
 async def _ready(request: web.Request) -> web.Response:
     await request.app[SERVICES].core.check_ready()
     return json_response({"status": "ready"})
+
+
+async def _describe(_: web.Request) -> web.Response:
+    return json_response(_document())
+
+
+@cache
+def _document() -> Json:
+    return document(ROUTES)

@@ -1,0 +1,161 @@
+"""The OpenAPI document, made from the routes and their handlers' types."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from importlib.metadata import version
+from inspect import getdoc
+from types import NoneType, UnionType
+from typing import Any, get_args
+
+from aiohttp import web
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from gateway.api.call import Route
+from gateway.api.deliveries import receive
+from gateway.model import NewTask, Receipt
+from gateway.schemas import Problem
+
+Json = dict[str, Any]
+Refs = dict[tuple[Any, JsonSchemaMode], Json]
+
+BYTES: Json = {"*/*": {}}
+ERRORS = {
+    400: "The body cannot be read",
+    401: "The credentials are missing, wrong or revoked",
+    403: "This key may not do that",
+    404: "It does not exist, or this key may not see it",
+    409: "The wrong status, a lost lease or an outdated result",
+    413: "The body is too large",
+    422: "A field or parameter is not acceptable",
+    503: "The database is away, or the gateway is overloaded or stopping; try again",
+}
+
+
+def document(routes: Sequence[Route]) -> Json:
+    refs, schemas = _schemas(routes)
+    paths = _keyless_paths(refs)
+    for route in routes:
+        paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, refs)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Taskgate", "version": version("taskgate"), "description": "Expect new fields and values."},
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "responses": {_name(status): _error(status, refs) for status in ERRORS},
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _schemas(routes: Sequence[Route]) -> tuple[Refs, Json]:
+    answers = [Problem, Receipt, *(answer for route in routes for answer in _answers(route))]
+    models: list[tuple[Any, JsonSchemaMode]] = [
+        (answer, "serialization") for answer in answers if issubclass(answer, BaseModel)
+    ]
+    models += [(route.types["body"], "validation") for route in routes if "body" in route.types]
+    refs, definitions = models_json_schema(models, ref_template="#/components/schemas/{model}")
+    return refs, definitions["$defs"]
+
+
+def _answers(route: Route) -> tuple[Any, ...]:
+    returned = route.types["return"]
+    return get_args(returned) if isinstance(returned, UnionType) else (returned,)
+
+
+def _operation(route: Route, refs: Refs) -> Json:
+    roles = sorted(route.roles)
+    errors = [status for status in ERRORS if status != 409 or route.method != "GET" or web.Response in _answers(route)]
+    operation: Json = {
+        "operationId": route.function.__name__,
+        "summary": getdoc(route.function),
+        "description": f"Roles: {', '.join(roles)}.",
+        "tags": [route.path.split("/")[2]],
+        "security": [{"key": []}],
+        "x-roles": roles,
+        "parameters": _parameters(route),
+        "responses": _successes(route, refs) | _errors(*errors),
+    }
+    if body := route.types.get("body"):
+        required = any(field.is_required() for field in body.model_fields.values())
+        operation["requestBody"] = {"required": required, "content": _json(refs[body, "validation"])}
+    return operation
+
+
+def _parameters(route: Route) -> list[Json]:
+    found = [_parameter("path", "id", {"type": "string", "format": "uuid"}, True)] if "{id}" in route.path else []
+    if query := route.types.get("query"):
+        fields = query.model_json_schema(ref_template="#/components/schemas/{model}")["properties"]
+        found += [_parameter("query", name, _not_null(schema)) for name, schema in fields.items()]
+    if route.types.get("body") is NewTask:
+        about = "Repeating it gives the same task; with another body, 422"
+        found.append(_parameter("header", "Idempotency-Key", {"type": "string"}) | {"description": about})
+    if route.method == "POST" and route.path.startswith("/v1/tasks/{id}/") and "worker" in route.roles:
+        # Where reviewers may call too, there need be no lease.
+        lease = _parameter("header", "Taskgate-Lease", {"type": "string"}, "reviewer" not in route.roles)
+        found.append(lease | {"description": "The token of the worker's claim"})
+    return found
+
+
+def _parameter(place: str, name: str, schema: Json, required: bool = False) -> Json:
+    return {"name": name, "in": place, "required": required, "schema": schema}
+
+
+def _not_null(schema: Json) -> Json:
+    """A URL cannot say null: it leaves the parameter out."""
+    choices: list[Json] = schema.get("anyOf", [schema])
+    return next(choice for choice in choices if choice.get("type") != "null")
+
+
+def _successes(route: Route, refs: Refs) -> Json:
+    responses: Json = {}
+    for answer in _answers(route):
+        if answer is NoneType:
+            responses["204"] = _response(204)
+        else:
+            content = _json(refs[answer, "serialization"]) if issubclass(answer, BaseModel) else BYTES
+            responses[str(route.status)] = _response(route.status) | {"content": content}
+    return responses
+
+
+def _keyless_paths(refs: Refs) -> dict[str, Json]:
+    state = _json({"type": "object", "properties": {"status": {"type": "string"}}, "required": ["status"]})
+    intake = _keyless("receive", getdoc(receive), _json(refs[Receipt, "serialization"]), 400, 401, 404, 413) | {
+        "description": "It takes the source's own signature or credentials, not an API key.",
+        "parameters": [_parameter("path", "source", {"type": "string"}, True)],
+        "requestBody": {"content": _json({}) | BYTES},
+    }
+    return {
+        "/in/{source}": {"post": intake},
+        "/healthz": {"get": _keyless("alive", "Say that the process serves.", state)},
+        "/readyz": {"get": _keyless("ready", "Say that the database takes writes.", state)},
+        "/openapi.json": {"get": _keyless("describe", "Read this document.", _json({"type": "object"}))},
+    }
+
+
+def _keyless(name: str, summary: str | None, content: Json, *errors: int) -> Json:
+    responses = {"200": _response(200) | {"content": content}} | _errors(*errors, 503)
+    return {"operationId": name, "summary": summary, "security": [], "responses": responses}
+
+
+def _errors(*statuses: int) -> Json:
+    return {str(status): {"$ref": f"#/components/responses/{_name(status)}"} for status in statuses}
+
+
+def _name(status: int) -> str:
+    return f"Problem{status}"
+
+
+def _error(status: int, refs: Refs) -> Json:
+    content = {"application/problem+json": {"schema": refs[Problem, "serialization"]}}
+    retry = {"Retry-After": {"description": "In seconds", "schema": {"type": "integer"}}}
+    return {"description": ERRORS[status], "content": content} | ({"headers": retry} if status == 503 else {})
+
+
+def _response(status: int) -> Json:
+    return {"description": HTTPStatus(status).phrase}
+
+
+def _json(schema: Json) -> Json:
+    return {"application/json": {"schema": schema}}
