@@ -1,17 +1,28 @@
 """`taskgate tasks`."""
 
-import textwrap
+import base64
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from pathlib import Path
 from typing import Annotated
 from uuid import UUID
 
 import typer
 
 from gateway.cli import options
-from gateway.cli.output import ask, print_fields, print_json, print_table
-from gateway.model import Attachment, Author, Task, Update
-from gateway.text import printable
+from gateway.cli.output import ask, print_json, print_table
+from gateway.cli.task_views import Tree, print_result, print_task, print_tree, print_update, state, title
+from gateway.client import ApiError, Client
+from gateway.errors import Conflict
+from gateway.model import NewAttachment, Priority, Status, Task
+from gateway.text import printable, storable
 
 app = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
+ResultId = Annotated[
+    UUID | None, typer.Option("--result", metavar="ID", help="The result that you read. By default, the present one.")
+]
+Note = Annotated[str, typer.Option("--note", "-m", help="For the worker and the history.")]
+OptionalNote = Annotated[str | None, typer.Option("--note", "-m", help="For the history.")]
 
 
 @app.callback()
@@ -37,8 +48,7 @@ def list_tasks(
         print_json(page)
     elif page.items:
         rows = (
-            (task.id, task.created_at, task.source_name, task.status, task.priority, _title(task))
-            for task in page.items
+            (task.id, task.created_at, task.source_name, task.status, task.priority, title(task)) for task in page.items
         )
         print_table(["ID", "CREATED", "SOURCE", "STATUS", "PRIORITY", "SUBJECT"], rows, page.next_cursor)
     else:
@@ -47,49 +57,191 @@ def list_tasks(
 
 @app.command()
 def show(task_id: UUID, as_json: options.AsJson = False) -> None:
-    """Show a task and its history."""
+    """Show a task with its history, subtasks and result."""
     task = ask(lambda client: client.task(task_id))
     if as_json:
         print_json(task)
         return
-    print_fields(
-        subject=task.subject,
-        status=task.status,
-        worker=task.worker,
-        priority=task.priority,
-        source=task.source_name,
-        author=_who(task.author),
-        external_id=task.external_id,
-        url=task.url,
-        labels=task.labels,
-        parent=task.parent_id,
-        follows=task.follows_id,
-        error=task.error and task.error.message,
-    )
-    print()
-    _print_text(task.body, task.attachments)
+    print_task(task)
     for update in ask(lambda client: client.updates(task_id)):
-        _print_update(update)
+        print_update(update)
+    _show_subtasks(task)
+    if task.result:
+        print()
+        print_result(task.result)
+    if task.result and _in_review(task):
+        print(f"\nTo approve: taskgate tasks approve {task.id} --result {task.result.id}")
 
 
-def _title(task: Task) -> str:
-    count = len(task.attachments)
-    return task.subject + (f" ({count} file{'s' * (count > 1)})" if count else "")
+@app.command()
+def tree(task_id: UUID, as_json: options.AsJson = False) -> None:
+    """Draw a task and all its subtasks."""
+    task = ask(lambda client: client.task(task_id))
+    whole = ask(lambda client: _tree(client, task))
+    (print_json if as_json else print_tree)(whole)
 
 
-def _who(author: Author) -> str:
-    name = author.name if author.name.lower() == author.id.removeprefix("key:") else f"{author.name} <{author.id}>"
-    return name + ("" if author.trusted else ", untrusted")
+@app.command()
+def create(
+    subject: str,
+    body: str | None = None,
+    worker: str | None = None,
+    priority: Annotated[Priority | None, typer.Option(case_sensitive=False)] = None,
+    label: Annotated[list[str] | None, typer.Option(help="May be repeated.")] = None,
+    attach: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="May be repeated.")] = None,
+    external_id: str | None = None,
+    timeout_seconds: float | None = None,
+    parent: Annotated[UUID | None, typer.Option(metavar="ID", help="Make it a subtask of this task.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Create a task."""
+    fields = {
+        "subject": subject,
+        "body": body,
+        "worker": worker,
+        "priority": priority,
+        "labels": label,
+        "attachments": [_attachment(path) for path in attach or []],
+        "external_id": external_id,
+        "timeout_seconds": timeout_seconds,
+    }
+    path = f"/v1/tasks/{parent}/subtasks" if parent else "/v1/tasks"
+    _report(Task.model_validate_json(ask(lambda client: client.request("POST", path, fields))), as_json)
 
 
-def _print_update(update: Update) -> None:
-    print(f"\n{update.created_at.astimezone():%b %d %H:%M} {update.status or update.kind}, by {_who(update.author)}")
-    _print_text(update.unquoted, update.attachments)
+@app.command()
+def approve(
+    task_id: UUID,
+    result: ResultId = None,
+    reply: Annotated[str | None, typer.Option(help="Replaces the worker's; an empty one sends nothing.")] = None,
+    acknowledge_newer: Annotated[
+        bool, typer.Option("--acknowledge-newer", help="Although a message came after the worker last looked.")
+    ] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Approve a task's result."""
+    task = ask(lambda client: client.task(task_id))
+    result_id = result or _present_result(task, as_json)
+    if _in_review(task) and task.result and task.result.newer_input and not acknowledge_newer:
+        raise Conflict(
+            f"a message came after the worker last looked: read it with `taskgate tasks show {task_id}`, "
+            "then revise, or approve with --acknowledge-newer"
+        )
+    _act(lambda client: client.approve(task_id, result_id, reply, acknowledge_newer), as_json)
 
 
-def _print_text(text: str, attachments: list[Attachment]) -> None:
-    if text.strip():
-        print(textwrap.indent(printable(text).strip("\n"), "    "))
-    for file in attachments:
-        state = f"{file.size} bytes" if file.status == "stored" else file.error or file.status
-        print(printable(f"  File: {file.filename} ({state}) {file.id}"))
+@app.command()
+def reject(task_id: UUID, note: Note, result: ResultId = None, as_json: options.AsJson = False) -> None:
+    """Reject a result. That ends a proposal, and sends an external task back."""
+    result_id = result or _present_result(ask(lambda client: client.task(task_id)), as_json)
+    _act(lambda client: client.reject(task_id, result_id, note), as_json)
+
+
+@app.command()
+def revise(task_id: UUID, note: Note, result: ResultId = None, as_json: options.AsJson = False) -> None:
+    """Send a result back to its worker."""
+    result_id = result or _present_result(ask(lambda client: client.task(task_id)), as_json)
+    _act(lambda client: client.revise(task_id, result_id, note), as_json)
+
+
+@app.command()
+def cancel(
+    task_id: UUID,
+    reason: Annotated[str | None, typer.Option("--reason", "--note", "-m")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Cancel a task and its open subtasks."""
+    _act(lambda client: client.cancel(task_id, reason), as_json)
+
+
+@app.command()
+def retry(task_id: UUID, as_json: options.AsJson = False) -> None:
+    """Try a failed, timed-out or cancelled task again."""
+    _act(lambda client: client.retry(task_id), as_json)
+
+
+@app.command()
+def assign(task_id: UUID, worker: str, as_json: options.AsJson = False) -> None:
+    """Give a task to a worker."""
+    _act(lambda client: client.assign(task_id, worker), as_json)
+
+
+@app.command()
+def complete(task_id: UUID, note: OptionalNote = None, as_json: options.AsJson = False) -> None:
+    """Say that a person has dealt with a task."""
+    _act(lambda client: client.complete(task_id, note), as_json)
+
+
+@app.command("note")
+def add_note(task_id: UUID, text: str, as_json: options.AsJson = False) -> None:
+    """Add a note, which the worker sees at its next claim."""
+    _act(lambda client: client.add_note(task_id, text), as_json)
+
+
+@app.command()
+def unblock(task_id: UUID, note: OptionalNote = None, as_json: options.AsJson = False) -> None:
+    """Send a blocked task back to its worker."""
+    _act(lambda client: client.unblock(task_id, note), as_json)
+
+
+@app.command()
+def erase(
+    task_id: UUID,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Erase a task with its subtasks, files and raw input, for good."""
+    if not yes:
+        subject = printable(ask(lambda client: client.task(task_id)).subject)
+        typer.confirm(f'Erase "{subject}" with its subtasks, files and raw input (--yes)?', abort=True, err=True)
+    ask(lambda client: client.erase(task_id))
+    if as_json:
+        print_json({"id": task_id, "erased": True})
+    else:
+        print(f"{task_id} is erased.")
+
+
+def _show_subtasks(task: Task) -> None:
+    try:
+        whole = ask(lambda client: _tree(client, task))
+    except ApiError as error:
+        if error.status == HTTPStatus.FORBIDDEN:  # a submitter sees its task, but not how it was divided
+            return
+        raise
+    if whole.subtasks:
+        print("\nSubtasks:")
+        print_tree(whole)
+
+
+async def _tree(client: Client, task: Task) -> Tree:
+    oldest_first = reversed((await client.subtasks(task.id)).items)
+    return Tree(**dict(task), subtasks=[await _tree(client, subtask) for subtask in oldest_first])
+
+
+def _attachment(path: Path) -> NewAttachment:
+    return NewAttachment(filename=storable(path.name), content_base64=base64.b64encode(path.read_bytes()).decode())
+
+
+def _in_review(task: Task) -> bool:
+    return task.status in (Status.PENDING_APPROVAL, Status.IN_REVIEW)
+
+
+def _present_result(task: Task, as_json: bool) -> UUID:
+    """Printed, since the person did not say which result they had read. With --json, the answer holds it."""
+    if not (task.result and _in_review(task)):
+        raise Conflict(f"the task is {task.status}, so no result is waiting for a decision")
+    if not as_json:
+        print_result(task.result)
+        print()
+    return task.result.id
+
+
+def _act(action: Callable[[Client], Awaitable[Task]], as_json: bool) -> None:
+    _report(ask(action), as_json)
+
+
+def _report(task: Task, as_json: bool) -> None:
+    if as_json:
+        print_json(task)
+    else:
+        print(f"{task.id} is {state(task)}.")

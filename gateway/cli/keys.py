@@ -1,0 +1,59 @@
+"""`taskgate keys`."""
+
+import sys
+from typing import Annotated
+from uuid import UUID
+
+import typer
+
+from gateway.cli import options
+from gateway.cli.output import ask, print_json, print_table
+from gateway.model import Role
+
+app = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
+
+
+@app.callback()
+@app.command("list")
+def list_keys(
+    context: typer.Context, limit: options.Limit = 50, cursor: options.Cursor = None, as_json: options.AsJson = False
+) -> None:
+    """List the API keys in force, or create or revoke one."""
+    if context.invoked_subcommand:
+        return
+    page = ask(lambda client: client.keys(limit=limit, cursor=cursor))
+    if as_json:
+        print_json(page)
+    elif page.items:
+        rows = ((key.id, key.created_at, key.role, key.worker, key.name) for key in page.items)
+        print_table(["ID", "CREATED", "ROLE", "WORKER", "NAME"], rows, page.next_cursor)
+    else:
+        print("No keys but the admin's. `taskgate keys create NAME --role ROLE` makes one.")
+
+
+@app.command()
+def create(
+    name: str,
+    role: Annotated[Role | None, typer.Option(case_sensitive=False)] = None,
+    worker: Annotated[str | None, typer.Option(help="Whose tasks it works on. Implies --role worker.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Create a key. Only the key goes to standard output."""
+    if not role and not worker:
+        raise typer.BadParameter("give --role, or --worker for a worker's key")
+    issued = ask(lambda client: client.create_key(name, role or "worker", worker))
+    if as_json:
+        print_json(issued)
+    else:
+        print(f"Created {issued.role} key {issued.id}. Save it now: it is not shown again.", file=sys.stderr)
+        print(issued.key)
+
+
+@app.command()
+def revoke(key_id: UUID, as_json: options.AsJson = False) -> None:
+    """Revoke a key, on every node at once."""
+    ask(lambda client: client.revoke_key(key_id))
+    if as_json:
+        print_json({"id": key_id, "revoked": True})
+    else:
+        print(f"{key_id} is revoked.")

@@ -1,0 +1,96 @@
+"""How a task reads in a terminal. Outside text is indented, so that it cannot pass for the gateway's own lines."""
+
+import json
+import textwrap
+
+from gateway.cli.output import print_fields
+from gateway.model import Attachment, Author, Result, Task, Update
+from gateway.text import printable
+
+
+class Tree(Task):
+    subtasks: list["Tree"]
+
+
+def title(task: Task) -> str:
+    count = len(task.attachments)
+    return task.subject + (f" ({count} file{'s' * (count > 1)})" if count else "")
+
+
+def state(task: Task) -> str:
+    if task.phase != "queued":
+        return task.status
+    return f"{task.status} ({'waiting to run again' if task.last_run_at else 'not started'})"
+
+
+def print_task(task: Task) -> None:
+    print_fields(
+        subject=task.subject,
+        status=state(task),
+        worker=task.worker,
+        priority=task.priority,
+        source=task.source_name,
+        author=_who(task.author),
+        external_id=task.external_id,
+        url=task.url,
+        labels=task.labels,
+        parent=task.parent_id,
+        follows=task.follows_id,
+        attempts=task.attempts or None,
+        deadline=task.deadline_at,
+        error=task.error and task.error.message,
+    )
+    print()
+    _print_text(task.body, task.attachments)
+
+
+def print_update(update: Update) -> None:
+    print(f"\n{update.created_at.astimezone():%b %d %H:%M} {update.status or update.kind}, by {_who(update.author)}")
+    _print_text(update.unquoted, update.attachments)
+
+
+def print_result(result: Result) -> None:
+    print_fields(
+        result=result.id,
+        summary=result.summary,
+        based_on=result.based_on,
+        recipients=result.recipients,
+        decided_by=result.decided_by,
+    )
+    for link in result.links:
+        print_fields(link=f"{link.label} <{link.url}>")
+    action = None if result.action is None else json.dumps(result.action, indent=2, ensure_ascii=False)
+    for heading, text in (("Content", result.content), ("Reply", result.reply), ("Action", action)):
+        if text:
+            print(f"{heading}:")
+            _print_text(text, [])
+    for gap in result.gaps:
+        print_fields(gap=f"{gap.id} {gap.phase}: {gap.subject}" + (f" ({gap.error.message})" if gap.error else ""))
+    if result.newer_input:
+        print_fields(newer_input="a message came after the worker last looked")
+
+
+def print_tree(tree: Tree, branch: str = "", trunk: str = "") -> None:
+    phase = state(tree) if tree.phase == "queued" else f"{tree.status} ({tree.phase.replace('_', ' ')})"
+    reason = f" ({tree.error.message})" if tree.error else ""
+    print(branch + _line(f"{tree.id} {phase}, {tree.worker or 'no worker'}: {tree.subject}{reason}"))
+    for subtask in tree.subtasks:
+        last = subtask is tree.subtasks[-1]
+        print_tree(subtask, trunk + ("└─ " if last else "├─ "), trunk + ("   " if last else "│  "))
+
+
+def _who(author: Author) -> str:
+    name = author.name if author.name.lower() == author.id.removeprefix("key:") else f"{author.name} <{author.id}>"
+    return _line(name + ("" if author.trusted else ", untrusted"))
+
+
+def _line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def _print_text(text: str, attachments: list[Attachment]) -> None:
+    if text.strip():
+        print(textwrap.indent(printable(text).strip("\n"), "    "))
+    for file in attachments:
+        kept = f"{file.size} bytes" if file.status == "stored" else file.error or file.status
+        print("  " + _line(f"File: {file.filename} ({kept}) {file.id}"))

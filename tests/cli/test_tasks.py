@@ -1,0 +1,83 @@
+import asyncio
+import json
+
+import pytest
+from structlog.testing import capture_logs
+from typer.testing import CliRunner
+
+from gateway.cli import app
+from gateway.errors import TaskgateError
+from tests.support.gateway import ADMIN_KEY, letter
+
+
+@pytest.fixture
+def tasks(gateway, folder):
+    async def run(*arguments, key=ADMIN_KEY, typed=None):
+        env = {"TASKGATE_URL": gateway.url, "TASKGATE_KEY": key, "TASKGATE_DATA_DIR": str(folder)}
+        ended = await asyncio.to_thread(CliRunner().invoke, app, ["tasks", *map(str, arguments)], typed, env, False)
+        return ended.stdout
+
+    with capture_logs():  # the runner would take the gateway's log for the command's output
+        yield run
+
+
+async def test_show_has_the_result_its_gaps_and_the_tree(gateway, tasks):
+    task = await gateway.create(worker="support")
+    run = await gateway.claim(task)
+    part = await run.delegate("Look it up", worker="research")
+    assert f"└─ {part['id']} ASSIGNED (not started), research: Look it up" in await tasks("tree", task["id"])
+    assert json.loads(await tasks("tree", task["id"], "--json"))["subtasks"][0]["id"] == part["id"]
+    await (await gateway.claim(part)).do("fail", error="No\naccess")
+    result = (await run.do("submit", summary="All fine", reply="Hello\x1b[2J", action={"refund": 5}))["result"]
+    shown = await tasks("show", task["id"])
+    for expected in ("All fine", '"refund": 5', "failed: Look it up (No access)", f"--result {result['id']}", "└─"):
+        assert expected in shown
+    assert "\x1b" not in shown
+
+
+async def test_approve_prints_what_it_decides_and_stops_at_newer_input(gateway, tasks):
+    task = await gateway.created(await gateway.mail(letter(Message_ID="<1@example.org>")))
+    await gateway.submitted(task, "Refund it")
+    await gateway.mail(letter("Never mind.", In_Reply_To="<1@example.org>"))
+    assert "Newer input:" in await tasks("show", task["id"])
+    with pytest.raises(TaskgateError, match="--acknowledge-newer"):
+        await tasks("approve", task["id"])
+    printed = await tasks("approve", task["id"], "--acknowledge-newer")
+    assert "Refund it" in printed
+    assert "is EXECUTED" in printed
+
+
+async def test_a_decision_on_an_outdated_result_is_refused(gateway, tasks):
+    task = await gateway.submitted(await gateway.create(worker="support"))
+    assert "waiting to run again" in await tasks("revise", task["id"], "--note", "Shorter")
+    await gateway.submitted(task)
+    with pytest.raises(TaskgateError, match="outdated"):
+        await tasks("approve", task["id"], "--result", task["result"]["id"])
+    assert "is REJECTED" in await tasks("reject", task["id"], "-m", "No")
+
+
+async def test_a_task_is_created_steered_and_erased(gateway, tasks, folder):
+    (folder / "a.txt").write_text("hi")
+    task = json.loads(await tasks("create", "Renew", "--priority", "High", "--attach", folder / "a.txt", "--json"))
+    assert (task["priority"], task["attachments"][0]["size"]) == ("high", 2)
+
+    async def status(verb, *arguments):
+        return json.loads(await tasks(verb, task["id"], *arguments, "--json"))["status"]
+
+    assert await status("assign", "support") == "QUEUED"
+    assert await status("cancel", "--reason", "Not now") == "CANCELLED"
+    assert await status("retry") == "QUEUED"
+    await (await gateway.claim(await gateway.task(task["id"]))).do("block", note="Which?")
+    assert await status("note", "The old one") == "BLOCKED"
+    assert await status("unblock") == "QUEUED"
+    assert await status("complete") in ("COMPLETED", "EXECUTED")
+    await tasks("erase", task["id"], typed="n\n")
+    assert len(await gateway.tasks()) == 1
+    await tasks("erase", task["id"], "--yes")
+    assert await gateway.tasks() == []
+
+
+async def test_a_submitter_can_show_its_task(gateway, tasks):
+    key = await gateway.key("submitter")
+    task_id = (await tasks("create", "Mine", key=key)).split()[0]
+    assert "CREATED (not started)" in await tasks("show", task_id, key=key)
