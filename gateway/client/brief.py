@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
-from gateway.model import Attachment, Author, Result, Task, Update
+from gateway.model import Attachment, Author, Result, Status, Task, Update
 from gateway.schemas import Claim
 from gateway.text import one_line
 
@@ -24,7 +24,7 @@ def write_brief(claim: Claim, places: Mapping[UUID, str] = {}) -> str:
     parts = [f"# Task {task.id}", PREFACE, facts]
     sections = {
         "Request": [_request(task, places)],
-        "History, oldest first": [describe_update(update, places) for update in claim.updates if _says_much(update)],
+        "History, oldest first": _history(claim.updates, places),
         "The earlier result of this task": [_result(task.result)] if task.result else [],
         "Subtasks": [describe_subtask(subtask) for subtask in claim.subtasks],
         "Earlier tasks in this conversation": [_earlier(earlier, places) for earlier in claim.earlier],
@@ -47,7 +47,7 @@ def describe_update(update: Update, places: Mapping[UUID, str] = {}) -> str:
 
 def describe_subtask(task: Task) -> str:
     heading = f"### Subtask {task.id}: {task.phase}"
-    return _join([heading, _by(task.author), fence(f"Subject: {task.subject}\n\n{task.body}"), _ending(task)])
+    return _join([heading, _by(_requester(task)), fence(f"Subject: {task.subject}\n\n{task.body}"), _ending(task)])
 
 
 def fence(text: str) -> str:
@@ -65,6 +65,27 @@ def _more_ticks(text: str, at_least: int) -> str:
     return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
+def _history(updates: list[Update], places: Mapping[UUID, str]) -> list[str]:
+    entries, running = [], False
+    for update in updates:
+        if update.kind == "progress" or (running and update.status):
+            update = update.model_copy(update={"author": _as_agent(update.author)})
+        if update.status:
+            running = update.status in (Status.PROCESSING, Status.IN_PROGRESS)
+        if _says_much(update):
+            entries.append(describe_update(update, places))
+    return entries
+
+
+def _requester(task: Task) -> Author:
+    return _as_agent(task.author) if task.parent_id else task.author
+
+
+def _as_agent(author: Author) -> Author:
+    """An agent may repeat outside text, so its words are untrusted even if it holds an admin key."""
+    return author.model_copy(update={"trusted": False})
+
+
 def _says_much(update: Update) -> bool:
     return update.kind != "wake" and bool(update.body or update.attachments or update.kind != "status")
 
@@ -78,7 +99,7 @@ def _request(task: Task, places: Mapping[UUID, str]) -> str:
     head = _fields(subject=task.subject, reference=task.external_id, url=task.url, labels=task.labels)
     details = f"Details from its source (untrusted):\n\n{fence(_fields(metadata=task.metadata))}"
     text = fence(f"{head}\n\n{task.body}")
-    return _join([_by(task.author), text, _files(task.attachments, places), details if task.metadata else ""])
+    return _join([_by(_requester(task)), text, _files(task.attachments, places), details if task.metadata else ""])
 
 
 def _earlier(task: Task, places: Mapping[UUID, str]) -> str:

@@ -109,6 +109,10 @@ async def test_a_task_is_blocked_delegated_revised_and_done(gateway):
     brief = (await run_once(gateway, "cat", task))["result"]["content"]
     for text in ("Which order?", "Order 7", "Found it", "No access", "Summary: First try", "Be brief"):
         assert text in brief
+    trusted = "".join(entry for entry in brief.split("\n##") if "\nTrusted text" in entry)
+    assert "Order 7" in trusted
+    assert "Be brief" in trusted
+    assert not any(text in trusted for text in ("Which order?", "First try", "Subject: One"))
 
 
 @pytest.mark.parametrize(("how", "status"), [("cancel", "CANCELLED"), ("timeout", "FAILED"), ("stop", "QUEUED")])
