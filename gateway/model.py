@@ -15,6 +15,20 @@ Outcome = Literal["created", "updated", "duplicate", "ignored", "failed"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 Phase = Literal["queued", "processing", "finalizing", "completed", "failed", "cancelled", "timed_out"]
 Filled = Annotated[str, Field(pattern=r"\S")]
+Event = Literal[
+    "task.created",
+    "task.updated",
+    "task.assigned",
+    "task.started",
+    "task.blocked",
+    "task.review_requested",
+    "task.approved",
+    "task.completed",
+    "task.failed",
+    "task.cancelled",
+    "task.timed_out",
+    "task.needs_attention",
+]
 Role = Literal["admin", "reviewer", "submitter", "worker"]
 
 
@@ -129,6 +143,10 @@ class Inbound:
     only_joins: str | None = None  # why it is ignored if its conversation never had a task
     renames: bool = False  # as an update, its subject, external id and URL replace the task's
 
+    # Keys (see `Adapter.reply_key`) of replies that it says were not delivered. It then only flags such a reply's
+    # task, finished or not, and is ignored for the reason in `only_joins` if there is none.
+    bounce_of: list[str] = field(default_factory=list)
+
     # For `when` and rules.
     event: str | None = None
     action: str | None = None
@@ -158,6 +176,28 @@ class Details:
     author_name: str
     url: str | None
     origin: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a message goes. It is stored at submit, so `details` holds only what JSON can."""
+
+    recipients: list[str]  # as a reviewer reads them
+    details: dict[str, Any] = field(default_factory=dict)
+    may_loop: bool = False  # a robot there might answer every reply, so automatic ones are limited
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """A reply or a notice to send."""
+
+    id: UUID  # the same on every attempt
+    destination: Destination
+    subject: str  # the task's, or the notice's
+    text: str  # Markdown
+    automatic: bool  # no person approved it
+    tried_before: bool  # it may have arrived already: look for it before sending it again
+    created_at: datetime  # no attempt was made before this
 
 
 @dataclass(frozen=True)

@@ -190,3 +190,17 @@ class Key(Model):
 
 class IssuedKey(Key):
     key: str
+
+
+class WorkerHealth(Model):
+    name: str
+    flow: str
+    backlog: int
+    oldest_waiting_at: datetime | None
+    needs_attention: int
+    running: int
+    last_claim_at: datetime | None
+    seconds_to_first_run: float | None = Field(description="From creation: the median of its latest 1,000 tasks")
+    stalls: int
+    stalled_since: datetime | None
+    seconds_to_recovery: float | None = Field(description="From a stall to the claim that ended it: the median")

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from uuid import UUID
 
 from gateway.adapter.settings import SourceConfig
-from gateway.model import Details, File, Ignored, Inbound, Receipt, Request
+from gateway.errors import Invalid, PermanentFailure
+from gateway.model import Destination, Details, File, Ignored, Inbound, Outgoing, Receipt, Request
 
 Normalized = list[Inbound] | Ignored
 ConfigT = TypeVar("ConfigT", bound=SourceConfig)
@@ -88,6 +90,23 @@ class Adapter(ABC, Generic[ConfigT]):
         """The sender's own id for a delivery, if `Port.known` will be asked about it."""
         return None
 
+    def destination_of(self, origins: list[dict[str, Any]]) -> Destination:
+        """Where to answer, given the `origin` of a task and of each message that its worker saw, oldest first.
+
+        Raises `Invalid`, naming what the config lacks, if a reply has no way out.
+        """
+        raise Invalid(
+            f"{self.config.type} tasks have nobody to answer" + "; set the source's reply_to" * self.takes_http
+        )
+
+    def destination_for(self, target: str) -> Destination | None:
+        """For `reply_to` and `notify`: None unless this source can send to that channel or address."""
+        return None
+
+    def reply_key(self, reply_id: UUID, destination: Destination) -> str | None:
+        """The conversation key by which an answer or a bounce will name this reply."""
+        return None
+
     # These may call the source's service. They raise `TemporaryFailure` or `PermanentFailure` when that fails.
 
     async def listen(self, port: Port) -> None:
@@ -101,3 +120,11 @@ class Adapter(ABC, Generic[ConfigT]):
     async def enrich(self, details: Details) -> Details:
         """Runs after the commit, at least once, for input that asked for it."""
         return details
+
+    async def send(self, message: Outgoing) -> None:
+        """Called at least once for each message, for a destination that this adapter gave."""
+        raise PermanentFailure(f"{self.name} cannot send messages")
+
+    async def check(self) -> str | None:
+        """Tries the source's credentials without sending anything, and says what it found. None if it has none."""
+        return None

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Sec
 from gateway.adapter.expressions import Expression
 from gateway.model import Priority
 
-_PERIODS = {"s": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
+_PERIODS = {"s": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "d": 86400, "day": 86400}
 
 
 def beside_config(path: str | Path, info: ValidationInfo) -> Path:
@@ -70,3 +70,4 @@ class SourceConfig(Settings):
     trusted: Strings = []
     rate_limit: Rate | None = None
     on_close: Annotated[Literal["note", "cancel"], Lowercase] = "note"
+    reply_to: str | None = None  # a Slack channel or an address, in place of the origin

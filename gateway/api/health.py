@@ -1,9 +1,9 @@
-"""How the sources and the outbox are doing."""
+"""How the sources, the workers and the outbox are doing."""
 
 from gateway.api.call import Call
-from gateway.core import outbox, sources
+from gateway.core import outbox, sources, steering, watchdog
 from gateway.model import Job
-from gateway.schemas import JobQuery, Page, SourceHealth
+from gateway.schemas import JobQuery, Page, SourceHealth, WorkerHealth
 
 
 async def list_sources(call: Call) -> Page[SourceHealth]:
@@ -11,6 +11,12 @@ async def list_sources(call: Call) -> Page[SourceHealth]:
     await call.intake.refusals.save()
     async with call.core.transaction(reading=True) as tx:
         return Page(items=await sources.source_health(tx), next_cursor=None)
+
+
+async def list_workers(call: Call) -> Page[WorkerHealth]:
+    """Each worker's backlog, last claim, time to first run and time to recovery."""
+    async with call.core.transaction(reading=True) as tx:
+        return Page(items=await watchdog.worker_health(tx), next_cursor=None)
 
 
 async def list_jobs(call: Call, query: JobQuery) -> Page[Job]:
@@ -22,5 +28,5 @@ async def list_jobs(call: Call, query: JobQuery) -> Page[Job]:
 async def retry_job(call: Call) -> Job:
     """Run a job again now."""
     async with call.core.transaction() as tx:
-        await outbox.run_again(tx, call.id)
+        await steering.retry_job(tx, call.id, call.caller.author)
         return await outbox.get_job(tx, call.id)

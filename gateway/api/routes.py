@@ -41,6 +41,7 @@ ROUTES = [
     Route("GET", "/v1/deliveries/{id}/raw", deliveries.get_raw, ADMIN),
     Route("POST", "/v1/deliveries/{id}/replay", deliveries.replay, ADMIN),
     Route("GET", "/v1/sources", health.list_sources, PEOPLE),
+    Route("GET", "/v1/workers", health.list_workers, PEOPLE),
     Route("GET", "/v1/jobs", health.list_jobs, PEOPLE),
     Route("POST", "/v1/jobs/{id}/retry", health.retry_job, PEOPLE),
     Route("POST", "/v1/keys", keys.create_key, ADMIN, 201),

@@ -12,7 +12,8 @@ from pydantic import BaseModel, ValidationError
 
 from gateway.adapter import Adapter, Site, SourceConfig
 from gateway.config.sections import Sections
-from gateway.errors import ConfigError
+from gateway.errors import ConfigError, Invalid
+from gateway.model import Destination
 
 API_SOURCES = ("manual", "delegation")
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -29,6 +30,16 @@ class Config(Sections):
     @property
     def outside_sources(self) -> dict[str, Adapter[Any]]:
         return {name: adapter for name, adapter in self.adapters.items() if adapter.takes_http}
+
+    def sender_for(self, target: str, preferred: Adapter[Any] | None = None) -> tuple[Adapter[Any], Destination]:
+        """The first source that can send to a channel or an address."""
+        for adapter in filter(None, [preferred, *self.adapters.values()]):
+            if destination := adapter.destination_for(target.strip()):
+                return adapter, destination
+        raise Invalid(
+            f"no source can send to {target}: an address needs an email source with a relay, "
+            "and a channel's id a Slack source with a bot_token"
+        )
 
 
 @functools.cache
@@ -56,7 +67,19 @@ def parse_config(data: dict[str, Any], folder: Path = Path()) -> Config:
     for key, worker in _named_workers(config):
         if worker is not None and worker not in config.workers:
             raise ConfigError(f"{key}: there is no [workers.{worker}]")
+    _check_targets(config)
     return config
+
+
+def _check_targets(config: Config) -> None:
+    targets = {f"workers.{name}.notify": worker.notify for name, worker in config.workers.items()}
+    targets |= {f"sources.{name}.reply_to": adapter.config.reply_to for name, adapter in config.adapters.items()}
+    for key, target in targets.items():
+        try:
+            if target is not None:
+                config.sender_for(target)
+        except Invalid as error:
+            raise ConfigError(f"{key}: {error}") from None
 
 
 def _build_source(name: str, table: dict[str, Any], site: Site, folder: Path) -> Adapter[Any]:

@@ -1,9 +1,12 @@
 """The sections of the config file, apart from the sources, which their adapters describe."""
 
+import re
+from fnmatch import fnmatchcase
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ByteSize,
     Field,
@@ -11,12 +14,14 @@ from pydantic import (
     PlainValidator,
     PositiveFloat,
     PositiveInt,
+    SecretStr,
+    field_validator,
     model_validator,
 )
 
-from gateway.adapter import Expression, Lowercase, Secret, Secrets, Settings, Strings
+from gateway.adapter import Expression, Lowercase, Secret, Secrets, Settings, Strings, standard_key
 from gateway.adapter.settings import ConfigPath, OneOrMore, Rate
-from gateway.model import Priority
+from gateway.model import Event, Priority
 
 MIB = 1024 * 1024
 Flow = Literal["proposal", "external"]
@@ -45,12 +50,60 @@ Networks = Annotated[list[Network], OneOrMore]
 Listen = Annotated[Address, BeforeValidator(Address.parse, json_schema_input_type=str)]
 
 
+def _check_url(url: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"https?://[^\s/?#]+\S*", url.get_secret_value(), re.IGNORECASE):
+        raise ValueError("a URL starts with http:// or https://, and has no spaces")
+    return url
+
+
+def _check_signing_key(secret: SecretStr) -> SecretStr:
+    standard_key(secret)
+    return secret
+
+
+Url = Annotated[Secret, AfterValidator(_check_url)]  # a secret, because many hold a token
+SigningKey = Annotated[Secret, AfterValidator(_check_signing_key)]
+
+
 class Worker(Settings):
     flow: Annotated[Flow, Lowercase] = "proposal"
     auto_execute: Annotated[Literal["never", "trusted", "always"], Lowercase] = "never"
     delegates_to: Strings = []
     lease_seconds: Annotated[float, Field(gt=0, le=30 * 86400)] = 300
     max_attempts: PositiveInt = 3
+    wake_url: Url | None = None
+    execute_url: Url | None = None
+    secret: SigningKey | None = None
+    notify: str | None = None
+
+    @model_validator(mode="after")
+    def _can_sign(self) -> Self:
+        if (self.wake_url or self.execute_url) and not self.secret:
+            raise ValueError("wake_url and execute_url need a secret, whsec_ and base64, to sign their calls")
+        return self
+
+
+class Subscription(Settings):
+    url: Url
+    secret: SigningKey
+    events: Strings = ["task.*"]
+
+    def wants(self, event: Event) -> bool:
+        return any(fnmatchcase(event, pattern) for pattern in self.events)
+
+    @field_validator("events")
+    @classmethod
+    def _match_something(cls, patterns: list[str]) -> list[str]:
+        for pattern in patterns:
+            if not any(fnmatchcase(event, pattern.lower()) for event in get_args(Event)):
+                raise ValueError(f"{pattern} matches none of {', '.join(get_args(Event))}")
+        return [pattern.lower() for pattern in patterns]
+
+
+class Watchdog(Settings):
+    stall_seconds: Annotated[float, Field(gt=0, le=365 * 86400)] = 600
+    cooldown_seconds: Annotated[float, Field(ge=0, le=365 * 86400)] = 120
+    max_wakes: NonNegativeInt = 3
 
 
 class Rule(Settings):
@@ -68,6 +121,12 @@ class Rule(Settings):
 
 class Http(Settings):
     listen: Listen = Address("127.0.0.1", 8080)
+    public_url: Annotated[str, Field(pattern=r"^https?://[^\s/<>]+/?$")] | None = None
+
+    @property
+    def url(self) -> str:
+        """How people and senders reach this gateway."""
+        return (self.public_url or f"http://{self.listen}").rstrip("/")
 
 
 class Smtp(Settings):
@@ -112,6 +171,7 @@ class Limits(Settings):
     delegation_depth: NonNegativeInt = 5
     subtasks: PositiveInt = 100
     rate_limit: Rate | None = None
+    auto_replies: Rate = (10, 86400)
     parse_seconds: PositiveFloat = 30
 
     @property
@@ -142,6 +202,8 @@ class Sections(Settings):
     workers: dict[Name, Worker] = {}
     sources: dict[Name, dict[str, Any]] = Field({}, repr=False)
     rules: list[Rule] = []
+    subscriptions: dict[Name, Subscription] = {}
+    watchdog: Watchdog = Watchdog()
     http: Http = Http()
     smtp: Smtp = Smtp()
     database: Database = Database()

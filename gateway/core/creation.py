@@ -8,6 +8,7 @@ from gateway.core.attachments import Attaching, insert_attachments
 from gateway.core.database import Transaction
 from gateway.core.enrichment import enrichment_job
 from gateway.core.entries import Content
+from gateway.core.events import emit
 from gateway.core.outbox import enqueue
 from gateway.core.own_core import hand_over
 from gateway.core.state import GATEWAY
@@ -73,6 +74,8 @@ async def store_tasks(tx: Transaction, tasks: list[Draft]) -> None:
 async def announce(tx: Transaction, tasks: list[Draft]) -> None:
     for worker in {task.worker for task in tasks}:
         tx.wake_worker(worker)
+    await emit(tx, "task.created", {task.id: task.worker for task in tasks})
+    await emit(tx, "task.assigned", {task.id: task.worker for task in tasks if task.worker in tx.config.workers})
     await hand_over(tx, [task.id for task in tasks])
 
 

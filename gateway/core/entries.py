@@ -49,6 +49,7 @@ class Item:
     is_first: bool
     only_joins: str | None
     renames: bool
+    bounce_of: list[bytes]
     enrich: bool
     when: bool | None = None  # None if the source has no `when`
     route: Route = field(default_factory=Route)

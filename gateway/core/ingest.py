@@ -9,7 +9,7 @@ from gateway.core.creation import Draft, insert_tasks
 from gateway.core.database import Transaction
 from gateway.core.deliveries import blank, insert_deliveries
 from gateway.core.entries import Entry, Item
-from gateway.core.input import add_input
+from gateway.core.input import add_bounce, add_input
 from gateway.core.known_keys import KnownKeys
 from gateway.core.state import LockedTask, select_tasks
 from gateway.core.subtasks import adopt, lock_parent
@@ -79,6 +79,9 @@ class _Batch:
         return next(iter(await select_tasks(self.tx, _CURRENT_TASK, conversation, list(ENDED))), None)
 
     async def _apply(self, entry: Entry, item: Item, current: LockedTask | None) -> Fate:
+        if item.bounce_of:
+            bounced = await add_bounce(self.tx, item)
+            return Fate("updated", bounced) if bounced else Fate("ignored", reason=item.only_joins)
         if current and current.status not in ENDED:
             if item.route.ignored_because and not current.first_run_at:
                 return Fate("ignored", reason=item.route.ignored_because)
@@ -124,7 +127,7 @@ def why_no_task(item: Item, had_task: bool) -> str | None:
     if item.only_joins and not had_task:
         return item.only_joins
     if item.is_first and had_task:
-        return "it came late: its conversation has had its task"
+        return "it asks for nothing new, and its conversation has had its task"
     if item.when is False:
         return "the source's `when` is false for it"
     if item.kind == "change" and not item.when and (had_task or not item.opens_first):

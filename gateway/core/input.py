@@ -1,16 +1,19 @@
 """Adds outside input to an unfinished task."""
 
 from typing import Any
+from uuid import UUID
 
 from gateway.config.rules import apply_rules
 from gateway.core.attachments import Attaching, insert_attachments
 from gateway.core.database import Transaction
 from gateway.core.enrichment import enrichment_job
 from gateway.core.entries import Item
+from gateway.core.events import emit
 from gateway.core.moves import assign, move
 from gateway.core.outbox import enqueue
 from gateway.core.own_core import hand_over
-from gateway.core.state import GATEWAY, LockedTask, append_update, change
+from gateway.core.replies import task_of_reply
+from gateway.core.state import GATEWAY, NOTICED, LockedTask, append_update, change, lock_task
 from gateway.core.steering import cancel
 from gateway.core.tasks import get_task
 from gateway.model import PRIORITIES, Status
@@ -38,7 +41,7 @@ async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
     )
     if item.enrich:
         await enqueue(tx, [enrichment_job(task.source_name, task.id, seq)])
-    await change(tx, task, trusted=task.trusted and content.trusted, **_news(task, item))
+    await change(tx, task, trusted=task.trusted and content.trusted, **NOTICED, **_news(task, item))
     if kind == "message" and task.status == Status.BLOCKED:
         await move(tx, task, "unblock", GATEWAY, "A new message came.")
     if tx.config.rules and not task.first_run_at:
@@ -46,7 +49,20 @@ async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
     cancels = tx.config.adapters[task.source_name].config.on_close == "cancel"
     if kind == "close" and cancels and not task.effect_started:
         await cancel(tx, task, content.author, "Closed at its source.")
+    await emit(tx, "task.updated", {task.id: task.worker})
     await hand_over(tx, [task.id], seq)
+
+
+async def add_bounce(tx: Transaction, item: Item) -> UUID | None:
+    """Shows a bounce on the task whose reply it is about, and returns that task's id."""
+    if not (task_id := await task_of_reply(tx, item.bounce_of)):
+        return None
+    task = await lock_task(tx, task_id)
+    await append_update(tx, task, "note", item.content.body, item.content.author, metadata={"bounce": True})
+    await change(tx, task, needs_attention=True)
+    await emit(tx, "task.needs_attention", {task.id: task.worker})
+    await hand_over(tx, [task.id], task.last_seq)
+    return task.id
 
 
 def _news(task: LockedTask, item: Item) -> dict[str, Any]:

@@ -40,12 +40,15 @@ async def claim(tx: Transaction, worker: str, author: Author, task_id: UUID | No
         author,
         lease_token=lease.token,
         lease_expires_at=lease.expires_at,
+        busy_until=lease.expires_at,
+        next_wake_at=None,
         submitted_with=None,
         last_run_at=task.now,
         first_run_at=task.first_run_at or task.now,
         seen_seq=task.last_seq + 1,  # through the update that this move adds
         error=None,
     )
+    await tx.db.execute("UPDATE taskgate.stalls SET ended_at = now() WHERE worker = $1 AND ended_at IS NULL", worker)
     return Claim(
         lease=lease,
         task=await tasks.get_task(tx, task.id),
@@ -70,7 +73,7 @@ def require_lease(task: LockedTask, token: str | None) -> UUID:
 
 async def progress(tx: Transaction, task: LockedTask, token: UUID, author: Author, note: str | None) -> Progress:
     lease = _lease(tx, task, token)
-    await change(tx, task, lease_expires_at=lease.expires_at)
+    await change(tx, task, lease_expires_at=lease.expires_at, busy_until=lease.expires_at)
     if note:
         await append_update(tx, task, "progress", note, author)
     return Progress(lease=lease, updates=await tasks.outside_input_after(tx, task.id, task.seen_seq))

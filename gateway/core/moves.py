@@ -1,13 +1,28 @@
 """Changes a task's status as the transition table allows, with all that follows from the change."""
 
+from collections.abc import Container
 from typing import Any
 
 from gateway.core.database import Transaction
+from gateway.core.events import emit
 from gateway.core.follow_ups import open_follow_up
-from gateway.core.state import GATEWAY, LockedTask, append_update, change, select_tasks
-from gateway.core.transitions import ENDED, MOVES, OPEN, READY, RUNNING, possible_calls
+from gateway.core.outbox import drop_effects
+from gateway.core.state import GATEWAY, NOTICED, LockedTask, append_update, change, select_tasks
+from gateway.core.transitions import DONE, ENDED, MOVES, OPEN, READY, REVIEW, RUNNING, possible_calls
 from gateway.errors import Conflict
-from gateway.model import Author, Status
+from gateway.model import Author, Event, Status
+
+_EVENTS: dict[Event, Container[Status]] = {
+    "task.assigned": READY,
+    "task.started": RUNNING,
+    "task.blocked": [Status.BLOCKED],
+    "task.review_requested": REVIEW,
+    "task.approved": [Status.APPROVED],
+    "task.completed": DONE,
+    "task.failed": [Status.FAILED],
+    "task.cancelled": [Status.CANCELLED, Status.REJECTED],
+    "task.timed_out": [Status.TIMED_OUT],
+}
 
 
 def require(task: LockedTask, verb: str) -> None:
@@ -28,22 +43,48 @@ async def move(tx: Transaction, task: LockedTask, verb: str, author: Author, not
     require(task, verb)
     before, status = task.status, MOVES[verb].target(columns.get("flow", task.flow))
     if before in RUNNING:
-        columns |= {"lease_token": None, "lease_expires_at": None}
+        columns |= {
+            "lease_token": None,
+            "lease_expires_at": None,
+            "busy_until": min(task.now, task.lease_expires_at or task.now),
+        }
+    if before in READY:
+        columns |= NOTICED
+    if before in (Status.APPROVED, Status.FAILED) and verb not in ("abort", "reexecute"):
+        await drop_effects(tx, task.id)
     if status in READY:
         columns["claimable_at"] = task.now
     await change(tx, task, status=status, **columns)
     # The history keeps each result, since the next submit replaces the task's.
     metadata = {"move": verb} | ({"result": task.result} if "submitted_with" in columns and task.result else {})
     await append_update(tx, task, "status", note, author, status=status, metadata=metadata)
+    if verb == "accept":
+        await emit(tx, "task.approved", {task.id: task.worker})
+    await emit(tx, _event_of(status), {task.id: task.worker})
     if status in READY:
         tx.wake_worker(task.worker)
     if status in ENDED and before not in ENDED:
         await _after_the_end(tx, task)
 
 
+def _event_of(status: Status) -> Event:
+    return next((event for event, statuses in _EVENTS.items() if status in statuses), "task.updated")
+
+
 async def assign(tx: Transaction, task: LockedTask, worker: str, author: Author, **columns: Any) -> None:
     flow = tx.config.workers[worker].flow
-    await move(tx, task, "assign", author, f"Assigned to {worker}.", worker=worker, flow=flow, **columns)
+    await move(
+        tx,
+        task,
+        "assign",
+        author,
+        f"Assigned to {worker}.",
+        worker=worker,
+        flow=flow,
+        busy_until=None,
+        next_wake_at=None,
+        **columns,
+    )
 
 
 async def _after_the_end(tx: Transaction, task: LockedTask) -> None:

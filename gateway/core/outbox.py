@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from gateway.schemas import JobQuery, Page
 TOPIC = "jobs"
 LEASE_SECONDS = 15
 PER_DESTINATION = 4
+EFFECTS = ("action", "reply")  # the kinds that carry an approval out
 
 _INSERT = """
     WITH added AS (
@@ -46,7 +48,7 @@ _CLAIM = f"""
             FOR UPDATE SKIP LOCKED
         ) due
     ))
-    RETURNING id, kind, task_id, destination, payload, attempts, lease_token, error
+    RETURNING id, kind, task_id, destination, payload, attempts, lease_token, error, created_at
 """
 _RENEW = f"""
     UPDATE taskgate.jobs SET run_at = now() + interval '{LEASE_SECONDS} s'
@@ -82,6 +84,7 @@ class ClaimedJob:
     attempts: int
     lease_token: UUID
     error: str | None
+    created_at: datetime
 
     @property
     def tried_before(self) -> bool:
@@ -102,6 +105,12 @@ async def claim_jobs(tx: Transaction, running: dict[str, int]) -> list[ClaimedJo
 
 async def renew_leases(tx: Transaction, jobs: list[ClaimedJob]) -> None:
     await tx.db.execute(_RENEW, [job.id for job in jobs], [job.lease_token for job in jobs])
+
+
+async def holds(tx: Transaction, job: ClaimedJob) -> bool:
+    return bool(
+        await tx.db.fetchval("SELECT lease_token = $2 FROM taskgate.jobs WHERE id = $1", job.id, job.lease_token)
+    )
 
 
 async def finish(tx: Transaction, job: ClaimedJob) -> None:
@@ -150,3 +159,12 @@ async def run_again(tx: Transaction, job_id: UUID) -> None:
     statement = "UPDATE taskgate.jobs SET status = 'pending', attempts = 0, run_at = now()"
     await tx.db.execute(f"{statement} WHERE id = $1 AND lease_token IS NULL", job_id)
     tx.topics.add(TOPIC)
+
+
+async def resume_effect(tx: Transaction, task_id: UUID) -> None:
+    query = "SELECT id FROM taskgate.jobs WHERE task_id = $1 AND kind = ANY($2)"
+    await run_again(tx, await tx.db.fetchval(query, task_id, EFFECTS))
+
+
+async def drop_effects(tx: Transaction, task_id: UUID) -> None:
+    await tx.db.execute("DELETE FROM taskgate.jobs WHERE task_id = $1 AND kind = ANY($2)", task_id, EFFECTS)

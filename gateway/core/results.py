@@ -5,12 +5,13 @@ from uuid import UUID
 
 from uuid_utils.compat import uuid7
 
-from gateway.core import effects, tasks
+from gateway.core import effects, replies, tasks
 from gateway.core.database import Transaction
 from gateway.core.follow_ups import has_unseen_message
 from gateway.core.leases import require_lease, settings_of
 from gateway.core.moves import cancel_subtasks, move, require
-from gateway.core.state import GATEWAY, LockedTask
+from gateway.core.replies import WayOut
+from gateway.core.state import GATEWAY, LockedTask, append_update
 from gateway.errors import Conflict, Invalid
 from gateway.model import Author, Gap, Result, Status
 from gateway.schemas import Approval, Rejection, Submission
@@ -24,15 +25,31 @@ async def submit(tx: Transaction, task: LockedTask, token: str | None, author: A
     lease = require_lease(task, token)
     await cancel_subtasks(tx, task, "Its parent submitted a result without it.")
     result = await _complete(tx, task, given)
-    columns = {"submitted_with": lease, "seen_seq": result.seen_seq}
+    columns: dict[str, Any] = {"submitted_with": lease, "seen_seq": result.seen_seq}
     if task.parent_id and result.action is None:
         await move(tx, task, "finish", author, result.summary, result=_stored(result), **columns)
-    elif await _skips_review(tx, task, result):
+        return
+    columns["destination"] = way = await _way_out(tx, task, result)
+    result.recipients = way.destination.recipients if way else []
+    if await _skips_review(tx, task, result, way):
         verb = "auto_approve" if effects.has_any(result) or task.flow == "proposal" else "finish"
         await move(tx, task, verb, author, result.summary, result=_stored(result, decided_by=AUTO), **columns)
-        await _carry_out(tx, task)
+        if task.status == Status.APPROVED:
+            await effects.begin(tx, task, automatic=True)
     else:
         await move(tx, task, "submit", author, result.summary, result=_stored(result), **columns)
+
+
+async def _way_out(tx: Transaction, task: LockedTask, result: Result) -> WayOut | None:
+    """Refuses now what could not be carried out later. With no reply, a reviewer may still write one."""
+    if result.action is not None and not settings_of(tx.config, task).execute_url:
+        raise Invalid(f"action: it has no way out: workers.{task.worker} has no execute_url")
+    try:
+        return await replies.find_way_out(tx, task, result.seen_seq)
+    except Invalid as error:
+        if effects.has_reply(result):
+            raise Invalid(f"reply: it has no way out: {error}") from None
+        return None
 
 
 async def _complete(tx: Transaction, task: LockedTask, given: Submission) -> Result:
@@ -54,9 +71,13 @@ async def _complete(tx: Transaction, task: LockedTask, given: Submission) -> Res
     )
 
 
-async def _skips_review(tx: Transaction, task: LockedTask, result: Result) -> bool:
+async def _skips_review(tx: Transaction, task: LockedTask, result: Result, way: WayOut | None) -> bool:
     policy = settings_of(tx.config, task).auto_execute
     if policy == "never" or result.gaps or result.newer_input:
+        return False
+    if way and effects.has_reply(result) and not await replies.may_reply_unasked(tx, way):
+        note = "A person must approve this: the recipient has had many automatic replies (limits.auto_replies)."
+        await append_update(tx, task, "note", note, GATEWAY)
         return False
     # The conversation is the task with its earlier tasks, its ancestors and its subtasks.
     trusted = "SELECT bool_and(trusted) FROM taskgate.tasks WHERE conversation_id = $1"
@@ -70,9 +91,12 @@ async def approve(tx: Transaction, task: LockedTask, author: Author, approval: A
     note = ""
     if approval.reply is not None and approval.reply != result.reply:
         result.reply, note = approval.reply, "The reply was edited."
+        if effects.has_reply(result) and not await replies.stored_way_out(tx, task.id):
+            raise Invalid("reply: it has no way out: this task had no recipients when its result was submitted")
     verb = "approve" if effects.has_any(result) or task.flow == "proposal" else "accept"
     await move(tx, task, verb, author, note, result=_stored(result, decided_by=author.name))
-    await _carry_out(tx, task)
+    if task.status == Status.APPROVED:
+        await effects.begin(tx, task, automatic=False)
 
 
 async def send_back(tx: Transaction, task: LockedTask, verb: str, author: Author, rejection: Rejection) -> None:
@@ -88,11 +112,6 @@ def _under_review(task: LockedTask, verb: str, result_id: UUID) -> Result:
     if result.id != result_id:
         raise Conflict(f"that result is outdated: the task is {task.status} with result {result.id}")
     return result
-
-
-async def _carry_out(tx: Transaction, task: LockedTask) -> None:
-    if task.status == Status.APPROVED and not effects.has_any(Result.model_validate(task.result)):
-        await move(tx, task, "execute", GATEWAY, "There was nothing to carry out.")
 
 
 def _stored(result: Result, **changes: Any) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from gateway.errors import NotFound
 from gateway.model import Author, Priority, Status
 
 GATEWAY = Author(id="taskgate", name="Taskgate", trusted=True)
+# What activity on a task does to the watchdog's count and flag.
+NOTICED = {"wakes": 0, "needs_attention": False}
 
 
 @dataclass
@@ -32,6 +34,7 @@ class LockedTask:
     assigned_by_hand: bool
     result: dict[str, Any] | None
     needs_attention: bool
+    wakes: int
     last_seq: int
     seen_seq: int
     attempts: int

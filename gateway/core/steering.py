@@ -4,10 +4,11 @@ from datetime import timedelta
 from uuid import UUID
 
 from gateway.config import Config
-from gateway.core import moves
+from gateway.core import moves, outbox
 from gateway.core.database import Transaction
+from gateway.core.events import emit
 from gateway.core.moves import move, require
-from gateway.core.state import GATEWAY, LockedTask, append_update, select_tasks
+from gateway.core.state import GATEWAY, NOTICED, LockedTask, append_update, change, lock_task, select_tasks
 from gateway.core.transitions import ENDED, REVIEW
 from gateway.errors import Conflict, Invalid
 from gateway.model import Author, Status
@@ -35,14 +36,29 @@ async def complete(tx: Transaction, task: LockedTask, author: Author, note: str 
 
 async def add_note(tx: Transaction, task: LockedTask, author: Author, body: str) -> None:
     await append_update(tx, task, "note", body, author)
+    await change(tx, task, **NOTICED)
+    await emit(tx, "task.updated", {task.id: task.worker})
 
 
 async def retry(tx: Transaction, task: LockedTask, author: Author) -> None:
     require(task, "retry")
     if task.parent_id:
         await _make_parent_wait(tx, task.parent_id)
+    if task.effect_started:  # its result stands, and only what is unfinished is done again
+        await move(tx, task, "reexecute", author, error=None)
+        await outbox.resume_effect(tx, task.id)
+        return
     deadline = task.now + timedelta(seconds=task.timeout_seconds) if task.timeout_seconds else None
     await move(tx, task, "retry", author, attempts=0, error=None, deadline_at=deadline)
+
+
+async def retry_job(tx: Transaction, job_id: UUID, author: Author) -> None:
+    job = await outbox.get_job(tx, job_id)
+    task = await lock_task(tx, job.task_id)
+    if job.kind in outbox.EFFECTS and task.status == Status.FAILED:
+        await retry(tx, task, author)
+    else:
+        await outbox.run_again(tx, job_id)
 
 
 async def _make_parent_wait(tx: Transaction, parent_id: UUID) -> None:

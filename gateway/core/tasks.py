@@ -65,3 +65,7 @@ async def history(tx: Transaction, task_id: UUID) -> list[Update]:
 async def outside_input_after(tx: Transaction, task_id: UUID, seq: int) -> list[Update]:
     query = "SELECT * FROM taskgate.history WHERE task_id = $1 AND seq > $2 AND kind IN ('message', 'change', 'close')"
     return [Update(**row) for row in await tx.db.fetch(f"{query} ORDER BY seq", task_id, seq)]
+
+
+async def is_held(tx: Transaction, task_id: UUID) -> bool:
+    return bool(await tx.db.fetchval("SELECT held_until > now() FROM taskgate.tasks WHERE id = $1", task_id))

@@ -1,6 +1,5 @@
 """From a request to an entry that is ready to commit: normalize, clean, hash the keys, route. No I/O."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
@@ -9,6 +8,7 @@ from gateway.adapter import Adapter, Normalized, evaluate
 from gateway.config import Rule
 from gateway.config.rules import apply_rules
 from gateway.core.entries import Entry, Item, Order
+from gateway.core.hashing import hash_key
 from gateway.errors import Malformed, MappingError
 from gateway.intake.content import clean_author, clean_content
 from gateway.logs import log
@@ -112,15 +112,12 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
         is_first=inbound.is_first,
         only_joins=inbound.only_joins,
         renames=inbound.renames,
+        bounce_of=[hash_key("", key, "reply") for key in inbound.bounce_of],
         enrich=inbound.enrich,
     )
     if arrival.rules or arrival.adapter.config.when:
         _route(arrival, inbound, item)
     return item
-
-
-def hash_key(source_name: str, key: str, space: str = "conversation") -> bytes:
-    return hashlib.sha256(f"{space}\0{source_name}\0{key}".encode(errors="surrogatepass")).digest()[:16]
 
 
 def _route(arrival: Arrival, inbound: Inbound, item: Item) -> None:

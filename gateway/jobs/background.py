@@ -5,11 +5,13 @@ from collections.abc import Awaitable, Callable
 
 import asyncpg
 
-from gateway.core import Core, clocks
+from gateway.core import Core, clocks, watchdog
 from gateway.core.database import CONNECTION_ERRORS
 from gateway.errors import Unavailable
 from gateway.intake import Intake
+from gateway.jobs.calls import Publish, Wake
 from gateway.jobs.downloads import Download
+from gateway.jobs.effects import Action, Notice, Reply
 from gateway.jobs.enrich import Enrich
 from gateway.jobs.listeners import run_listener
 from gateway.jobs.runner import Runner
@@ -22,7 +24,16 @@ class Background:
     def __init__(self, core: Core, intake: Intake) -> None:
         self._core = core
         self._intake = intake
-        self.runner = Runner(core, {"download": Download(core, intake.budget), "enrich": Enrich(core)})
+        handlers = {
+            "download": Download(core, intake.budget),
+            "enrich": Enrich(core),
+            "action": Action(core),
+            "reply": Reply(core),
+            "notice": Notice(core),
+            "wake": Wake(core),
+            "event": Publish(core),
+        }
+        self.runner = Runner(core, handlers)
         self._loops: list[asyncio.Task[None]] = []
         self._listeners: list[asyncio.Task[None]] = []
 
@@ -32,6 +43,7 @@ class Background:
             (self.runner.start_due_jobs, 0),
             (self.runner.renew_leases, 4),
             (lambda: clocks.sweep(core), 0.5),
+            (lambda: watchdog.patrol(core), 0.5),
             (self._intake.refusals.save, 1),
         ]
         if not core.config.database.pgbouncer:  # there, LISTEN succeeds and delivers nothing

@@ -1,0 +1,60 @@
+"""The calls that the gateway makes, as Standard Webhooks: to subscribers, `wake_url` and `execute_url`."""
+
+import time
+
+import aiohttp
+from pydantic import SecretStr
+from pydantic_core import to_json
+
+from gateway.adapter import decode_text, failure_for, standard_signature
+from gateway.core import tasks
+from gateway.core.outbox import ClaimedJob
+from gateway.core.transitions import READY
+from gateway.errors import PermanentFailure, TemporaryFailure
+from gateway.jobs.runner import Handler
+
+TIMEOUT = aiohttp.ClientTimeout(total=30)
+
+
+async def post(url: SecretStr | None, secret: SecretStr | None, message_id: str, job: ClaimedJob) -> None:
+    """The operator chose the URL, so it may be private. It may hold a token, so no message repeats it."""
+    if not url or not secret:
+        raise PermanentFailure(f"the config no longer has the {job.destination}")
+    body, timestamp = to_json(job.payload["body"]), str(int(time.time()))
+    headers = {
+        "Content-Type": "application/json",
+        "User-Agent": "Taskgate",
+        "webhook-id": message_id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": standard_signature(secret, message_id, timestamp, body),
+    }
+    try:
+        async with aiohttp.request(
+            "POST", url.get_secret_value(), data=body, headers=headers, timeout=TIMEOUT, allow_redirects=False
+        ) as response:
+            if not 200 <= response.status < 300:
+                words = decode_text(await response.content.read(500), response.charset or "utf-8")
+                message = f"the {job.destination} answered {response.status}: {words.strip() or response.reason}"
+                raise failure_for(response.status, message, response.headers)
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise TemporaryFailure(f"no answer from the {job.destination} ({type(error).__name__})") from None
+
+
+class Publish(Handler):
+    async def run(self, job: ClaimedJob) -> None:
+        if subscription := self.core.config.subscriptions.get(job.payload["to"]):
+            await post(subscription.url, subscription.secret, f"msg_{job.id.hex}", job)
+
+
+class Wake(Handler):
+    attempts = 8  # about two minutes; after that it is the watchdog's business
+
+    async def run(self, job: ClaimedJob) -> None:
+        async with self.core.transaction(reading=True) as tx:
+            task, held = await tasks.get_task(tx, job.task_id), await tasks.is_held(tx, job.task_id)
+        if job.tried_before and task.status not in READY:
+            return
+        if held:  # a worker that claims once for each call would find nothing
+            raise TemporaryFailure("the task is waiting for its files")
+        if (worker := self.core.config.workers.get(job.payload["to"])) and worker.wake_url:
+            await post(worker.wake_url, worker.secret, f"msg_{job.id.hex}", job)
