@@ -130,6 +130,7 @@ class Note(Body):
 
 class Blockage(Body):
     note: Filled
+    seen_seq: Seq | None = Field(None, description="As in a submit; a later message unblocks the task at once")
 
 
 class Failure(Body):

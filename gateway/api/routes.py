@@ -25,6 +25,7 @@ ROUTES = [
     Route("POST", "/v1/tasks/{id}/progress", work.progress, WORKERS),
     Route("POST", "/v1/tasks/{id}/submit", work.submit, WORKERS),
     Route("POST", "/v1/tasks/{id}/block", work.block, WORKERS),
+    Route("POST", "/v1/tasks/{id}/release", work.release, WORKERS),
     Route("POST", "/v1/tasks/{id}/wait", work.wait, WORKERS),
     Route("POST", "/v1/tasks/{id}/fail", work.fail, WORKERS),
     Route("POST", "/v1/tasks/{id}/approve", decisions.approve, PEOPLE),

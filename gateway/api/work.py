@@ -66,7 +66,12 @@ async def submit(call: Call, body: Submission) -> Task:
 
 async def block(call: Call, body: Blockage) -> Task:
     """Give the task to a person, with a question."""
-    return await _with_lease(call, leases.block, body.note)
+    return await _with_lease(call, leases.block, body)
+
+
+async def release(call: Call, body: Note) -> Task:
+    """Give the task back without using an attempt, as a worker that is shutting down does."""
+    return await _with_lease(call, leases.release, body.note)
 
 
 async def wait(call: Call) -> Task:

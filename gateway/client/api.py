@@ -10,7 +10,18 @@ from pydantic_core import to_json
 
 from gateway.errors import TaskgateError
 from gateway.model import Delivery, Job, NewTask, Receipt, Role, Task, Update
-from gateway.schemas import Claim, IssuedKey, Key, Page, Problem, Progress, SourceHealth, Submission, Subtasks
+from gateway.schemas import (
+    Claim,
+    IssuedKey,
+    Key,
+    Page,
+    Problem,
+    Progress,
+    SourceHealth,
+    Submission,
+    Subtasks,
+    WorkerHealth,
+)
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 Id = UUID | str
@@ -122,8 +133,11 @@ class Client:
         """`fields` are those of `Submission`."""
         return await self._write(Task, claim, "submit", Submission(summary=summary, **fields))
 
-    async def block(self, claim: Claim, note: str) -> Task:
-        return await self._write(Task, claim, "block", {"note": note})
+    async def block(self, claim: Claim, note: str, seen_seq: int | None = None) -> Task:
+        return await self._write(Task, claim, "block", {"note": note, "seen_seq": seen_seq})
+
+    async def release(self, claim: Claim, note: str | None = None) -> Task:
+        return await self._write(Task, claim, "release", {"note": note})
 
     async def wait(self, claim: Claim) -> Task:
         return await self._write(Task, claim, "wait", {})
@@ -201,6 +215,9 @@ class Client:
 
     async def sources(self) -> Page[SourceHealth]:
         return await self._get(Page[SourceHealth], "/v1/sources")
+
+    async def workers(self) -> Page[WorkerHealth]:
+        return await self._get(Page[WorkerHealth], "/v1/workers")
 
     async def jobs(self, **filters: Any) -> Page[Job]:
         return await self._get(Page[Job], "/v1/jobs", **filters)

@@ -65,8 +65,6 @@ class LeaseKeeper:
         return await call()
 
     async def give_back(self, reason: str) -> None:
-        """By `wait`, which requeues without using an attempt: restarting a worker must not fail its task."""
         with suppress(ApiError, TimeoutError):  # then the lease runs out instead
             async with asyncio.timeout(PARTING_SECONDS):
-                await self.client.progress(self.claim, reason)
-                await self.client.wait(self.claim)
+                await self.client.release(self.claim, reason)

@@ -119,7 +119,7 @@ class Tools:
 
     async def block_task(self, task_id: UUID, note: str) -> str:
         """Hand the task to a person, with a question or with what you lack. It is offered again once they answer."""
-        return await self._end(task_id, self._client.block, note=note)
+        return await self._end(task_id, self._client.block, note=note, seen_seq=self._hold(task_id).seen_seq)
 
     async def fail_task(self, task_id: UUID, error: str, retry: bool = False) -> str:
         """Give up on the task, saying why. With `retry`, it is offered again while it has attempts left."""

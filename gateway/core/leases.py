@@ -11,7 +11,7 @@ from gateway.core.moves import move, resume_if_settled, situation
 from gateway.core.state import GATEWAY, LockedTask, append_update, change, select_tasks
 from gateway.errors import Conflict
 from gateway.model import Author
-from gateway.schemas import Claim, Failure, Lease, Progress
+from gateway.schemas import Blockage, Claim, Failure, Lease, Progress
 
 _CLAIMABLE = """
     worker = $1 AND status IN ('QUEUED', 'ASSIGNED')
@@ -79,10 +79,15 @@ async def progress(tx: Transaction, task: LockedTask, token: UUID, author: Autho
     return Progress(lease=lease, updates=await tasks.outside_input_after(tx, task.id, task.seen_seq))
 
 
-async def block(tx: Transaction, task: LockedTask, author: Author, note: str) -> None:
-    await move(tx, task, "block", author, note)
+async def block(tx: Transaction, task: LockedTask, author: Author, blockage: Blockage) -> None:
+    seen = max(task.seen_seq, min(blockage.seen_seq or 0, task.last_seq))
+    await move(tx, task, "block", author, blockage.note, seen_seq=seen)
     if await has_unseen_message(tx, task.id, task.seen_seq):  # perhaps the very answer that it is waiting for
         await move(tx, task, "unblock", GATEWAY, "A message came during the run.")
+
+
+async def release(tx: Transaction, task: LockedTask, author: Author, note: str | None) -> None:
+    await move(tx, task, "release", author, note or "")
 
 
 async def wait(tx: Transaction, task: LockedTask, author: Author) -> None:

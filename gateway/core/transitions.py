@@ -36,6 +36,7 @@ MOVES = {
     "block": Move("worker", RUNNING, S.BLOCKED, S.BLOCKED),
     "wait": Move("worker", RUNNING, S.WAITING, S.WAITING),
     "fail": Move("worker", RUNNING, S.FAILED, S.FAILED),
+    "release": Move("worker", RUNNING, S.QUEUED, S.ASSIGNED),
     "assign": Move("person", READY | {S.CREATED, S.BLOCKED}, S.QUEUED, S.ASSIGNED),
     "unblock": Move("person", frozenset({S.BLOCKED}), S.QUEUED, S.ASSIGNED),
     "approve": Move("person", REVIEW, S.APPROVED, S.APPROVED),

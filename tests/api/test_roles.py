@@ -18,6 +18,7 @@ ALLOWED = """
     POST   /v1/tasks/{id}/submit          admin                    worker
     POST   /v1/tasks/{id}/block           admin                    worker
     POST   /v1/tasks/{id}/wait            admin                    worker
+    POST   /v1/tasks/{id}/release         admin                    worker
     POST   /v1/tasks/{id}/fail            admin                    worker
     POST   /v1/tasks/{id}/approve         admin reviewer
     POST   /v1/tasks/{id}/reject          admin reviewer
@@ -33,6 +34,7 @@ ALLOWED = """
     GET    /v1/deliveries/{id}/raw        admin
     POST   /v1/deliveries/{id}/replay     admin
     GET    /v1/sources                    admin reviewer
+    GET    /v1/workers                    admin reviewer
     GET    /v1/jobs                       admin reviewer
     POST   /v1/jobs/{id}/retry            admin reviewer
     POST   /v1/keys                       admin

@@ -113,3 +113,8 @@ async def test_rules_stop_at_the_first_claim(start):
 async def test_another_workers_key_cannot_use_a_lease(gateway):
     run = await gateway.claim(await gateway.create(worker="support"))
     await Run(gateway, await gateway.key("worker", "research"), run.claim).do("submit", 404, summary="Mine now")
+
+
+async def test_releasing_uses_no_attempt(gateway):
+    task = await (await gateway.claim(await gateway.create(worker="support"))).do("release", note="Restarting")
+    assert (task["status"], task["attempts"]) == ("QUEUED", 0)
