@@ -1,35 +1,20 @@
-"""Says which recipients are a source's, and reads their mail."""
+"""Says which recipients are a source's, reads their mail, and answers it."""
 
-import re
 from contextlib import suppress
 from email.message import EmailMessage
 from email.policy import SMTP
-from email.utils import formatdate
+from email.utils import formatdate, parseaddr
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, ClassVar
-from uuid import uuid4
+from typing import Any, ClassVar
+from uuid import UUID, uuid4
 
-from pydantic import Field, field_validator
-
-from adapters.email import forms
+from adapters.email import destinations, forms, relay, writing
+from adapters.email.settings import EmailConfig
 from adapters.email.reading import PARSER_ERRORS, keep_unread, read_mail
-from gateway.adapter import Adapter, Malformed, Normalized, Secrets, SourceConfig, Strings, Unauthorized, verify_token
-from gateway.model import Envelope, Request
+from gateway.adapter import Adapter, Malformed, Normalized, Invalid, Unauthorized, verify_token
+from gateway.model import Destination, Envelope, Outgoing, Request
 
 _SAMPLE_SENDER = "ana@example.org"
-
-
-class EmailConfig(SourceConfig):
-    addresses: Annotated[Strings, Field(min_length=1)]
-    secret: Secrets = Field(default=[])
-
-    @field_validator("addresses")
-    @classmethod
-    def _are_addresses(cls, addresses: list[str]) -> list[str]:
-        for address in addresses:
-            if not re.fullmatch(r"\*|[^\s<>@,]+@[^\s<>@,]+", address.strip()):
-                raise ValueError(f'"{address}" is not an address such as "help@example.com" or "*@example.com"')
-        return [address.strip().lower() for address in addresses]
 
 
 class EmailAdapter(Adapter[EmailConfig]):
@@ -37,10 +22,12 @@ class EmailAdapter(Adapter[EmailConfig]):
     example_config: ClassVar[dict[str, Any]] = {"addresses": ["help@example.com"]}
 
     def accepts(self, recipient: str) -> bool:
-        address = recipient.lower()
-        local, _, domain = address.rpartition("@")
-        untagged = f"{local.partition('+')[0]}@{domain}"
-        return any(fnmatchcase(one, pattern) for pattern in self.config.addresses for one in (address, untagged))
+        return _matches(recipient, self.config.addresses)
+
+    def _is_own(self, address: str) -> bool:
+        """A lone `*` takes mail for anyone, which does not make every address the source's."""
+        patterns = [pattern for pattern in self.config.addresses if pattern not in ("*", "*@*")]
+        return _matches(address, patterns) or address.lower() == parseaddr(self.config.reply_from or "")[1].lower()
 
     def verify(self, request: Request, now: float) -> None:
         if not self.config.secret:
@@ -53,7 +40,7 @@ class EmailAdapter(Adapter[EmailConfig]):
     def normalize(self, request: Request) -> Normalized:
         mail = forms.unwrap(request)
         try:
-            return read_mail(mail, self.site.authserv_id, self.accepts)
+            return read_mail(mail, self.site, self.accepts, self._is_own)
         except Malformed as error:
             problem = str(error)
         except PARSER_ERRORS:
@@ -73,6 +60,36 @@ class EmailAdapter(Adapter[EmailConfig]):
             headers["authorization"] = f"Bearer {self.config.secret[0].get_secret_value()}"
         body = _example(recipient, now) if content is None else content
         return Request(body, headers, Envelope(_SAMPLE_SENDER, [recipient]))
+
+    def destination_of(self, origins: list[dict[str, Any]]) -> Destination:
+        if not self.config.relay:
+            raise Invalid(f"the source {self.name} has no relay to send mail through")
+        return destinations.of_thread(origins, self.config, self._is_own)
+
+    def destination_for(self, target: str) -> Destination | None:
+        return destinations.of_address(target, self.config) if self.config.relay else None
+
+    def reply_key(self, reply_id: UUID, destination: Destination) -> str:
+        return writing.message_id(reply_id, destination)
+
+    async def send(self, message: Outgoing) -> None:
+        mail, destination = writing.write(message, self.site.hostname), message.destination
+        async with relay.connected(self.config, self.site.hostname) as client:
+            await relay.hand_over(client, destination.details["from"], writing.wire_recipients(destination), mail)
+
+    async def check(self) -> str | None:
+        if not self.config.relay:
+            return None
+        async with relay.connected(self.config, self.site.hostname) as client:
+            login = f", logged in as {self.config.relay_username}" if self.config.relay_username else ""
+            return f"reached {self.config.relay} {'with' if relay.is_encrypted(client) else 'without'} TLS{login}"
+
+
+def _matches(recipient: str, patterns: list[str]) -> bool:
+    address = recipient.lower()
+    local, _, domain = address.rpartition("@")
+    untagged = f"{local.partition('+')[0]}@{domain}"
+    return any(fnmatchcase(one, pattern) for pattern in patterns for one in (address, untagged))
 
 
 def _example(recipient: str, now: float) -> bytes:

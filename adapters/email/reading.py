@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from adapters.email import automatic, headers, mime, quotes, trust
+from adapters.email import automatic, headers, mime, quotes, returns, trust
 from adapters.email.content import read_body, read_files
-from gateway.adapter import Malformed, Normalized
+from gateway.adapter import Malformed, Normalized, Site
 from gateway.model import Envelope, File, Ignored, Inbound, Request, Sender
 
 # What the standard library raises on headers that no mail program should have written.
@@ -17,18 +17,27 @@ _SALVAGED_HEADER_BYTES = 32 * 1024
 IsOurs = Callable[[str], bool]  # whether an address is the source's
 
 
-def read_mail(request: Request, authserv_id: str | None, is_ours: IsOurs) -> Normalized:
+def read_mail(request: Request, site: Site, is_ours: IsOurs, sends_as: IsOurs) -> Normalized:
     mail, envelope = mime.parse(request.body), request.envelope
     body, files = read_body(mail), read_files(mail)
     parts = [body.replace("\r\n", "\n").rstrip("\n").encode(errors="replace"), *(f.content or b"" for f in files)]
     item = _inbound(mail, envelope, is_ours, body, files, parts)
+    if returns.is_own(mail, site.hostname, sends_as):
+        return Ignored("it is this gateway's own mail", item.subject, item.author.id, item.external_id)
     if reason := automatic.why_ignored(mail, envelope, body):
+        bounced = returns.bounced_ids(mail) if automatic.is_bounce(mail, envelope, body) else []
+        if bounced and (note := returns.failure_note(mail, body)):
+            return [_bounce(item, note, bounced, reason)]
         return Ignored(reason, item.subject, item.author.id, item.external_id)
-    item.author = replace(item.author, verified=trust.is_verified(mail, envelope, authserv_id))
+    item.author = replace(item.author, verified=trust.is_verified(mail, envelope, site.authserv_id))
     # Only a reply has history: what a first mail or a forward quotes is what its writer wants to show.
     if (headers.ancestors(mail) or quotes.is_reply(item.subject)) and not quotes.is_forward(item.subject):
         item.unquoted = quotes.unquote(body)
     return [item]
+
+
+def _bounce(item: Inbound, note: str, ids: list[str], reason: str) -> Inbound:
+    return replace(item, body=note, bounce_of=ids, only_joins=reason, files=[], conversation_keys=[], members=None)
 
 
 def keep_unread(request: Request, problem: str, is_ours: IsOurs) -> Inbound:
@@ -75,6 +84,7 @@ def _inbound(
         origin={
             "message_id": message_id,
             "references": ancestors[::-1],
+            "author": author.id,
             "reply_to": reply_to or [author.id],
             "subject": subject,
             "recipient": next(iter(ours), None),

@@ -1,0 +1,75 @@
+"""Recognises our own mail when it comes back, whole or in a bounce."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from adapters.email import headers
+from adapters.email.mime import Part
+from adapters.email.writing import OUR_ID, SITE_HEADER
+from gateway.adapter import decode_text, one_line
+
+_RETURNED_ID = re.compile(rf"^[ \t>]{{0,8}}message-id:\s{{0,20}}<?({OUR_ID.pattern})", re.I | re.M | re.ASCII)
+_STATUS_TYPES = ("message/delivery-status", "message/global-delivery-status")
+_FIELD = re.compile(r"^([\w-]+):(.*(?:\n[ \t].*)*)", re.M)
+_DELAY = re.compile(
+    r"\bdelay(?:ed)?\b|warning only|only a (?:temporary )?warning|not (?:yet been|been yet) delivered"
+    r"|will (?:keep|continue) (?:trying|to try)|will (?:be )?retr(?:y|ied)",
+    re.I,
+)
+_FINAL = re.compile(r"permanent|\bgiv(?:en|ing) up|\b5\.\d\.\d", re.I)
+_RETURNED_MAIL = re.compile(r"^[ \t>]{0,8}(?:return-path|received|from|message-id):", re.I | re.M)
+_READ_BYTES = 64 * 1024
+_QUOTED_CHARACTERS = 2000
+
+
+def is_own(mail: Part, site: str, is_ours: Callable[[str], bool]) -> bool:
+    """The marks alone are not enough: another team's gateway writes them too."""
+    if headers.text(mail, SITE_HEADER) == site:
+        return True
+    marked = SITE_HEADER in mail or OUR_ID.fullmatch(headers.message_id(mail) or "")
+    return bool(marked) and any(map(is_ours, headers.addresses(mail, "from")))
+
+
+def bounced_ids(bounce: Part) -> list[str]:
+    returned = [one for part in _leaves(bounce) for one in _RETURNED_ID.findall(_text(part))]
+    named = [one for one in headers.ancestors(bounce) if OUR_ID.fullmatch(one)]
+    return list(dict.fromkeys(returned + named))[: headers.MAX_REFERENCES]
+
+
+def failure_note(bounce: Part, body: str) -> str | None:
+    """None if it only warns of a delay or confirms a delivery."""
+    reports = [_text(part) for part in _leaves(bounce) if part.declared_type in _STATUS_TYPES]
+    blocks = [_fields(block) for report in reports for block in report.split("\n\n")]
+    if outcomes := [block for block in blocks if "action" in block]:
+        return "\n".join(_failure(one) for one in outcomes if one["action"].lower().startswith("fail")) or None
+    words = _RETURNED_MAIL.split(body[:_QUOTED_CHARACTERS])[0].strip()
+    # A subject may go on to quote ours, which can be about a delay of any kind.
+    if _DELAY.search(f"{headers.text(bounce, 'subject').partition('Re:')[0]}\n{words}") and not _FINAL.search(words):
+        return None
+    recipient = headers.text(bounce, "x-failed-recipients")
+    return f"The reply{f' to {recipient}' if recipient else ''} was not delivered:\n\n{words}"
+
+
+def _failure(fields: dict[str, str]) -> str:
+    recipient = fields.get("original-recipient") or fields.get("final-recipient") or "a recipient"
+    words = fields.get("diagnostic-code") or fields.get("status") or "no reason was given"
+    return f"The reply to {_untyped(recipient)} was not delivered: {_untyped(words)}"
+
+
+def _untyped(value: str) -> str:
+    return re.sub(r"^[\w-]+ ?; *", "", value)
+
+
+def _fields(block: str) -> dict[str, str]:
+    return {name.lower(): one_line(value) for name, value in _FIELD.findall(block)}
+
+
+def _text(part: Part) -> str:
+    return decode_text(part.content[:_READ_BYTES], part.charset_label).replace("\r\n", "\n")
+
+
+def _leaves(part: Part) -> Iterator[Part]:
+    if not part.children:
+        yield part
+    for child in part.children:
+        yield from _leaves(child)

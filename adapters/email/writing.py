@@ -1,0 +1,78 @@
+"""Writes a reply or a notice as a mail."""
+
+import re
+from email.header import Header
+from email.message import EmailMessage
+from email.policy import SMTPUTF8
+from email.utils import format_datetime
+from uuid import UUID
+
+from adapters.email.addresses import on_wire
+from gateway.adapter import one_line
+from gateway.model import Destination, Outgoing
+
+SITE_HEADER = "X-Taskgate-Site"
+OUR_ID = re.compile(r"[0-9a-f]{32}\.taskgate@[\w.-]+", re.ASCII)
+_REPLY_PREFIXES = re.compile(r"^(?:(?:re|aw|sv|antw)(?:\[\d+\])? ?: *)+", re.I)
+_WRITABLE_ID = re.compile(r"[!-;=?-~]{1,900}")
+# Headers are set raw: the library would decode encoded words in them, line breaks included, and encode long ids.
+_POLICY = SMTPUTF8.clone(refold_source="none")
+
+
+def message_id(reply_id: UUID, destination: Destination) -> str:
+    return f"{reply_id.hex}.taskgate@{destination.details['from'].rpartition('@')[2]}"
+
+
+def wire_recipients(destination: Destination) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(on_wire, destination.recipients))))
+
+
+def write(message: Outgoing, site: str) -> bytes:
+    mail = EmailMessage(_POLICY)
+    for name, value in _headers(message, site).items():
+        if value:
+            mail.set_raw(name, value)
+    mail.set_content(message.text, cte="quoted-printable")
+    mail.add_alternative(_html(message.text), subtype="html", cte="quoted-printable")
+    return mail.as_bytes()
+
+
+def _headers(message: Outgoing, site: str) -> dict[str, str | None]:
+    details = message.destination.details
+    is_answer = "subject" in details
+    subject = f"Re: {_REPLY_PREFIXES.sub('', one_line(details['subject']))}" if is_answer else message.subject
+    thread = [f"<{one}>" for one in details.get("thread", []) if _WRITABLE_ID.fullmatch(one)]
+    automatic = "auto-replied" if is_answer else "auto-generated"
+    return {
+        "From": _mailbox(details["name"], details["from"]),
+        "Reply-To": details["answers_to"],
+        "To": ",\n ".join(wire_recipients(message.destination)),
+        "Subject": _encoded(one_line(subject), "Subject"),
+        "Date": format_datetime(message.created_at),
+        "Message-ID": f"<{message_id(message.id, message.destination)}>",
+        "In-Reply-To": thread[-1] if thread else None,
+        "References": "\n ".join(thread),
+        "Auto-Submitted": automatic if message.automatic else None,
+        "X-Auto-Response-Suppress": "OOF, AutoReply" if message.automatic else None,
+        SITE_HEADER: _encoded(site, SITE_HEADER),
+    }
+
+
+def _encoded(text: str, header: str) -> str:
+    is_plain = text.isascii() and "=?" not in text
+    return Header(text, "us-ascii" if is_plain else "utf-8", header_name=header).encode()
+
+
+def _mailbox(name: str, address: str) -> str:
+    if not name:
+        return address
+    phrase = name if re.fullmatch(r"[A-Za-z0-9 -]+", name) else Header(name, "utf-8", header_name="From").encode()
+    return f"{phrase} <{address}>"
+
+
+def _html(markdown: str) -> str:
+    """HTML in the text stays text. Images stay links, since a mail program would fetch them unasked."""
+    from markdown_it import MarkdownIt  # slow to import, and the parser process never needs it
+
+    renderer = MarkdownIt("js-default", {"breaks": True}).disable("image")
+    return str(renderer.render(markdown))
