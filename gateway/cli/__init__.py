@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gateway.cli import deliveries, health, keys, samples, server, setup, tasks, work
+from gateway.cli import deliveries, doctor, health, keys, samples, server, setup, tasks, work
 from gateway.errors import ConfigError, TaskgateError
 from gateway.logs import configure_logs
 from gateway.text import printable
@@ -23,7 +23,9 @@ app.command()(work.mcp)
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(deliveries.app, name="deliveries")
 app.add_typer(keys.app, name="keys")
+app.command()(doctor.doctor)
 app.command()(health.sources)
+app.command()(health.workers)
 app.add_typer(health.jobs, name="jobs")
 
 

@@ -1,5 +1,6 @@
-"""`taskgate sources` and `taskgate jobs`."""
+"""`taskgate sources`, `workers` and `taskgate jobs`."""
 
+from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from gateway.cli import options
 from gateway.cli.output import ask, print_json, print_table
 from gateway.client import Client
 from gateway.model import OUTCOMES
+from gateway.schemas import WorkerHealth
 
 jobs = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
 
@@ -24,6 +26,35 @@ def sources(as_json: options.AsJson = False) -> None:
     if refusals := [(each.name, r.last_at, r.count, r.status, r.reason) for each in page.items for r in each.refusals]:
         print("\nRecent refusals and trouble:")
         print_table(["SOURCE", "LAST", "TIMES", "ANSWER", "REASON"], refusals)
+
+
+def workers(as_json: options.AsJson = False) -> None:
+    """Show each worker's backlog, last claim and stalls."""
+    page = ask(lambda client: client.workers())
+    if as_json:
+        print_json(page)
+    elif page.items:
+        headings = ["WAITING", "OLDEST", "RUNNING", "LAST CLAIM", "TO FIRST RUN", "STALLS", "TO RECOVER", "STATE"]
+        print_table(["WORKER", *headings], map(_worker_row, page.items))
+    else:
+        print("The config has no workers.")
+
+
+def _worker_row(worker: WorkerHealth) -> list[object]:
+    work = [worker.backlog, worker.oldest_waiting_at, worker.running, worker.last_claim_at]
+    speed = [_duration(worker.seconds_to_first_run), worker.stalls, _duration(worker.seconds_to_recovery)]
+    return [worker.name, *work, *speed, _state(worker)]
+
+
+def _duration(seconds: float | None) -> timedelta | None:
+    return None if seconds is None else timedelta(seconds=round(seconds))
+
+
+def _state(worker: WorkerHealth) -> str:
+    if worker.stalled_since:
+        flagged = f"; needing attention: {worker.needs_attention}" if worker.needs_attention else ""
+        return f"stalled since {worker.stalled_since.astimezone():%b %d %H:%M}{flagged}"
+    return "working" if worker.running else "has work waiting" if worker.backlog else "idle"
 
 
 @jobs.callback()

@@ -1,6 +1,8 @@
 """An install on this machine: its config with flags applied, and what it keeps in its data directory."""
 
 import base64
+import hashlib
+import json
 import os
 import secrets
 import tempfile
@@ -27,9 +29,10 @@ class Serving(BaseModel):
 
 
 class Install:
-    def __init__(self, config_file: Path | None = None, data_dir: Path | None = None) -> None:
+    def __init__(self, config_file: Path | None = None, data_dir: Path | None = None, read_only: bool = False) -> None:
         self.config_file = config_file or (Path(CONFIG_NAME) if Path(CONFIG_NAME).exists() else None)
         self._data_dir = data_dir
+        self._read_only = read_only
         self._loaded: Config | None = None
 
     @property
@@ -68,6 +71,8 @@ class Install:
         """Generated on first use. It appears whole or not at all, since two commands may race."""
         path = self.data_dir / name
         if not path.exists():
+            if self._read_only:
+                return fresh or new_secret()
             make_data_dir(self.data_dir)
             with tempfile.NamedTemporaryFile("w", dir=self.data_dir) as draft, suppress(FileExistsError):
                 print(fresh or new_secret(), file=draft, flush=True)
@@ -82,6 +87,15 @@ class Install:
         # Only a convenience: a node with an outside database may have nowhere to write.
         with suppress(OSError):
             (self.data_dir / "serving.json").write_text(serving.model_dump_json())
+            (digests := self.data_dir / "serving.digests").touch(mode=0o600)
+            digests.write_text(json.dumps(secret_digests(self.config())))
+
+    def served_digests(self, http: Address) -> dict[str, str] | None:
+        """The `secret_digests` of the last `serve`, if it listened on this port."""
+        with suppress(OSError, ValueError):
+            if (serving := self.serving()) and serving.http.port == http.port:
+                return dict(json.loads((self.data_dir / "serving.digests").read_bytes()))
+        return None
 
     def serving(self) -> Serving | None:
         try:
@@ -104,6 +118,22 @@ class Install:
             with suppress(OSError):
                 return (self.data_dir / "admin.key").read_text()
         raise ConfigError("no API key: set TASKGATE_KEY, or TASKGATE_DATA_DIR to the folder that `serve` uses")
+
+
+def secret_digests(config: Config) -> dict[str, str]:
+    """For each source, a value that changes when any of its secrets does."""
+    return {
+        name: hashlib.sha256(json.dumps([name, *_secrets_in(adapter.config)]).encode()).hexdigest()
+        for name, adapter in config.outside_sources.items()
+    }
+
+
+def _secrets_in(value: object) -> list[str]:
+    if isinstance(value, BaseModel):
+        value = list(vars(value).values())
+    if isinstance(value, list):
+        return [secret for each in value for secret in _secrets_in(each)]
+    return [value.get_secret_value()] if isinstance(value, SecretStr) else []
 
 
 def new_secret() -> str:
