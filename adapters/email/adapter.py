@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 from uuid import UUID, uuid4
 
 from adapters.email import destinations, forms, relay, writing
-from adapters.email.settings import EmailConfig
 from adapters.email.reading import PARSER_ERRORS, keep_unread, read_mail
-from gateway.adapter import Adapter, Malformed, Normalized, Invalid, Unauthorized, verify_token
+from adapters.email.settings import EmailConfig
+from gateway.adapter import Adapter, Invalid, Malformed, Normalized, Unauthorized, verify_token
 from gateway.model import Destination, Envelope, Outgoing, Request
 
 _SAMPLE_SENDER = "ana@example.org"

@@ -1,9 +1,17 @@
+import asyncio
+import json
+import os
+import re
+from pathlib import Path
+
 import pytest
 
 from gateway.config.sections import Limits
+from tests.support.command import TASKGATE, serving, taskgate
 from tests.support.database import Link
 from tests.support.gateway import CONFIG, letter
 from tests.support.postfix import free_port, require_postfix, running_postfix
+from tests.support.relay import running_relay
 from tests.support.waiting import until
 
 
@@ -84,3 +92,54 @@ async def test_this_machine_may_send_to_other_domains(start):
         assert await postfix.send_mail(letter()) == 250  # with no gateway, it is discarded
         assert await postfix.send_mail(letter(), ["ana@example.org"], "help@example.com", peer="127.0.0.1") == 250
         await assert_arrives_once(postfix, outside)
+
+
+def walkthrough_blocks(postfix):
+    page = (Path(__file__).parents[2] / "docs/walkthrough.md").read_text()
+    return re.findall(r"```\w+\n(.*?)```", page.replace("127.0.0.1:25", f"127.0.0.1:{postfix.address[1]}"), re.S)
+
+
+async def shell(folder, script):
+    env = {"PATH": f"{Path(TASKGATE).parent}:{os.environ['PATH']}", "TASKGATE_DATA_DIR": str(folder / "data")}
+    process = await asyncio.create_subprocess_exec("sh", "-ec", script, cwd=folder, env=env, stdout=-1)
+    out, _ = await process.communicate()
+    assert process.returncode == 0, out
+    return out.decode()
+
+
+async def test_the_walkthrough(folder, db):
+    async def listed():
+        return json.loads((await taskgate(folder, "tasks", "--json")).out)["items"]
+
+    port = free_port()
+    async with running_relay() as mailbox, running_postfix(port, mailbox.port) as postfix:
+        config, write, draft, approve = walkthrough_blocks(postfix)
+        (folder / "taskgate.toml").write_text(config)
+        async with serving(folder, "--smtp", f"127.0.0.1:{port}", TASKGATE_DATABASE_URL=db.url):
+            await shell(folder, write)
+            await until(lambda: db.count("tasks"))
+            assert "PENDING_APPROVAL" in await shell(folder, draft)
+            [task] = await listed()
+            assert mailbox.mails == []
+            assert "ana@example.org" in await shell(folder, approve.replace("ID", task["id"]))
+            [reply] = await until(lambda: mailbox.mails)
+            assert (reply.recipients, reply.text()) == (["ana@example.org"], "It ships today.")
+            assert reply.parsed["Subject"] == "Re: Late parcel"
+            assert reply.parsed["In-Reply-To"] == "<parcel-1@example.org>"
+            assert await postfix.send_mail(letter(In_Reply_To=reply.parsed["Message-ID"])) == 250
+            await postfix.drained()
+            answer, first = await listed()
+            assert (first["status"], answer["follows_id"]) == ("EXECUTED", task["id"])
+
+
+async def test_a_bounce_by_postfix_flags_the_task(start):
+    port = free_port()
+    async with running_relay() as mailbox, running_postfix(port, mailbox.port) as postfix:
+        mailbox.refusals["ana@example.org"] = "550 5.1.1 no such user"
+        gateway = await start(listening_on(port), config=walkthrough_blocks(postfix)[0])
+        task = await gateway.created(await gateway.mail(letter()))
+        await gateway.steer(await gateway.submitted(task, reply="Hello"), "approve")
+        [note] = await until(lambda: gateway.updates(task["id"], "note"))
+        assert note["body"] == "The reply to ana@example.org was not delivered: 550 5.1.1 no such user"
+        await gateway.reaches(task["id"], "EXECUTED")
+        assert [one["needs_attention"] for one in await gateway.tasks()] == [True]

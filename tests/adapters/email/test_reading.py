@@ -84,6 +84,7 @@ def test_what_rules_and_replies_need():
     assert item.origin == {
         "message_id": "1@example.org",
         "references": ["a@x", "b@x"],
+        "author": "ana@example.org",
         "reply_to": ["desk@example.org"],
         "subject": "Re: VPN",
         "recipient": "help+vpn@example.com",
