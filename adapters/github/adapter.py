@@ -1,18 +1,24 @@
 """Checks GitHub's signature, and picks the events that concern a task."""
 
+from typing import Any
 from uuid import uuid4
 
 from pydantic import SecretStr
 
 from adapters.github import samples
+from adapters.github.api import Api
 from adapters.github.catch_up import CatchUp
 from adapters.github.config import GitHubConfig
+from adapters.github.credentials import check_credentials
 from adapters.github.events import to_inbound
 from adapters.github.files import credentials_for
+from adapters.github.markers import is_ours
 from adapters.github.payloads import EVENTS, fingerprint, read_event, read_payload
+from adapters.github.replies import send_reply
 from gateway.adapter import (
     Adapter,
     Fetch,
+    Invalid,
     Malformed,
     Normalized,
     Port,
@@ -20,7 +26,7 @@ from gateway.adapter import (
     hmac_sha256,
     require_match,
 )
-from gateway.model import File, Ignored, Request
+from gateway.model import Destination, File, Ignored, Outgoing, Request
 
 
 class GitHubAdapter(Adapter[GitHubConfig]):
@@ -44,6 +50,8 @@ class GitHubAdapter(Adapter[GitHubConfig]):
             return Ignored(f"{name} events make no tasks; these do: {', '.join(EVENTS)}", subject=name)
         event = read_event(name, payload)
         item = to_inbound(event, self.config)
+        if event.comment and is_ours(event.comment.body or ""):
+            return Ignored("this is our own comment", item.subject, item.author.id, item.external_id)
         always_counts = item.kind == "close" or event.is_transfer
         if event.sender and event.sender.type == "Bot" and not always_counts and not self.config.bots:
             reason = "a bot did this; set bots = true to take such events"
@@ -59,6 +67,19 @@ class GitHubAdapter(Adapter[GitHubConfig]):
 
     def delivery_id(self, request: Request) -> str | None:
         return request.headers.get("x-github-delivery")
+
+    def destination_of(self, origins: list[dict[str, Any]]) -> Destination:
+        if not (self.config.token or self.config.app_id):
+            raise Invalid(f"to comment on GitHub, sources.{self.name} needs a token, or app_id and private_key")
+        if not (place := next((origin for origin in reversed(origins) if "repository" in origin), None)):
+            return super().destination_of(origins)
+        return Destination([f"{place['repository']}#{place['number']}"], place)
+
+    async def send(self, message: Outgoing) -> None:
+        await send_reply(Api(self.config), message)
+
+    async def check(self) -> str | None:
+        return await check_credentials(self.config)
 
     async def listen(self, port: Port) -> None:
         if self.config.hooks:

@@ -1,6 +1,7 @@
 """Calls GitHub's API through PyGithub, off the loop. Every failure is a `TemporaryFailure` or a `PermanentFailure`."""
 
 import asyncio
+import json
 import re
 import threading
 import time
@@ -17,6 +18,8 @@ if TYPE_CHECKING:  # PyGithub is slow to import, and most commands never call Gi
 
 TIMEOUT_SECONDS = 20
 TOKEN_SECONDS = 50 * 60  # an installation's token lasts an hour
+MOST_REDIRECTS = 3
+_TOO_FAST = "submitted too quickly"
 T = TypeVar("T")
 
 
@@ -47,6 +50,19 @@ class Api:
         headers, data = await self.call(account, lambda hub: hub.requester.requestJsonAndCheck(verb, url, input=body))
         following = re.search(r'<([^>]+)>;\s*rel="next"', headers.get("link", ""))
         return Page(data, following[1] if following else None)
+
+    async def post(self, account: str, url: str, body: Any) -> None:
+        await self.call(account, lambda hub: _post(hub, url, body))
+
+    async def graphql(self, account: str, query: str, **variables: Any) -> Any:
+        body = {"query": query, "variables": variables}
+        answer = await self.call(account, lambda hub: _post(hub, hub.requester.graphql_url, body))
+        if errors := answer.get("errors"):
+            message = f"GitHub answered: {_words(answer)}"
+            if any("RATE_LIMIT" in error.get("type", "") for error in errors) or _TOO_FAST in message:
+                raise RateLimit(message, 60)
+            raise TemporaryFailure(message) if "Something went wrong" in message else PermanentFailure(message)
+        return answer["data"]
 
     async def _installation_token(self, account: str) -> str:
         token, good_until = self._tokens.get(account, ("", 0))
@@ -96,13 +112,37 @@ class Api:
             raise PermanentFailure("private_key cannot sign: use the App's .pem file as GitHub gave it") from None
 
 
+def _post(hub: "Github", url: str, body: Any) -> Any:
+    """What has moved answers a POST with 307, which PyGithub would take for success."""
+    for _ in range(MOST_REDIRECTS + 1):
+        status, headers, text = hub.requester.requestJson("POST", url, input=body)
+        if status < 300:
+            return json.loads(text)
+        if status not in (307, 308) or "location" not in headers:
+            break
+        url = headers["location"]
+    raise hub.requester.createException(status, headers, json.loads(text) if text.startswith("{") else {})
+
+
+def _words(answer: Any) -> str:
+    """A validation failure has its reason in `errors`."""
+    parts = [answer, *(answer.get("errors") or [])] if isinstance(answer, dict) else []
+    return ": ".join(
+        filter(None, (str(part.get("message", "") if isinstance(part, dict) else part) for part in parts))
+    )[:300]
+
+
 def _failure(error: "GithubException") -> TemporaryFailure | PermanentFailure:
     headers = error.headers or {}
-    said = str(error.data.get("message", "")) if isinstance(error.data, dict) else ""
-    message = f"GitHub answered {error.status} {said[:200]}".strip()
+    said = _words(error.data)
+    message = f"GitHub answered {error.status} {said}".strip()
     asked, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
     spent = headers.get("x-ratelimit-remaining") == "0"
-    if error.status == 429 or (error.status == 403 and (asked or spent or "rate limit" in said.lower())):
+    if (
+        error.status == 429
+        or _TOO_FAST in said
+        or (error.status == 403 and (asked or spent or "rate limit" in said.lower()))
+    ):
         if asked.isdecimal():
             return RateLimit(message, float(asked))
         return RateLimit(message, max(int(reset) - time.time(), 1) if spent and reset.isdecimal() else 60)

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from adapters.github.api import Api, Page, RateLimit
-from adapters.github.config import APP_HOOK, GitHubConfig
+from adapters.github.config import GitHubConfig, account_of
 from adapters.github.payloads import EVENTS
 from gateway.adapter import Malformed, PermanentFailure, Port, TemporaryFailure
 from gateway.model import Request
@@ -107,11 +107,10 @@ class CatchUp:
 
     async def _get(self, hook: str, url: str) -> Page:
         """Waits out rate limits in place, and tries twice, so that a hiccup does not upset the order."""
-        account = None if hook == APP_HOOK else hook.rpartition("/hooks/")[0]
         failed_before = False
         while True:
             try:
-                return await self._api.request(account, "GET", url)
+                return await self._api.request(account_of(hook), "GET", url)
             except RateLimit as limit:
                 self._port.report("catch-up is waiting for GitHub's rate limit")
                 await asyncio.sleep(min(limit.retry_after or 1, LONGEST_WAIT))

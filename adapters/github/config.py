@@ -26,6 +26,10 @@ def _hook_path(text: str) -> str:
     raise ValueError('a hook is the address of its settings page, "OWNER/REPO/HOOK_ID", "orgs/ORG/HOOK_ID" or "app"')
 
 
+def account_of(hook: str) -> str | None:
+    return None if hook == APP_HOOK else hook.rpartition("/hooks/")[0]
+
+
 def _api_root(text: str) -> str:
     text = text.strip().rstrip("/")
     url = urlsplit(text if "://" in text else f"https://{text}")

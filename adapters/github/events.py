@@ -35,6 +35,7 @@ def _about_the_item(event: Event) -> Inbound:
     item, repository = changes.new_item or event.item, changes.new_repository or event.repository
     labels = None if item.labels is None else [label.name for label in item.labels]
     origin: dict[str, Any] = {"repository": repository.full_name, "number": item.number, "kind": event.item_kind}
+    ids = {"node_id": item.node_id} if event.item_kind == "discussion" else {"repository_id": repository.id}
     branches = {"head": item.head.ref, "base": item.base.ref, "draft": item.draft} if item.head and item.base else {}
     return Inbound(
         subject=item.title,
@@ -45,7 +46,7 @@ def _about_the_item(event: Event) -> Inbound:
         url=item.html_url,
         labels=labels,
         metadata=origin | branches,
-        origin=origin | ({"node_id": item.node_id} if event.item_kind == "discussion" else {}),
+        origin=origin | ids,
         conversation_keys=[_key(repository, item)],
         action=event.action,
         actor=actor,

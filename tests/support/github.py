@@ -1,4 +1,4 @@
-"""A stand-in for the part of GitHub's API that lists deliveries, on loopback, and events to fill it with."""
+"""A stand-in for the deliveries and comments of GitHub's API, on loopback, and events to fill it with."""
 
 import uuid
 from datetime import UTC, datetime, timedelta
@@ -31,6 +31,42 @@ class GitHub:
         self.service.routes[f"/api/v3{hook}/deliveries"] = self._list
         self.answers(f"{hook}/deliveries/{self._count}", entry | {"request": {"headers": {}, "payload": payload}})
         return entry
+
+    def comments(self, path="/repos/acme/shop/issues/7/comments"):
+        """The bodies of an issue's comments, which can now be posted and listed."""
+        bodies = []
+
+        async def handle(request):
+            if request.method == "POST":
+                bodies.append((await request.json())["body"])
+                return web.json_response({"id": len(bodies)}, status=201)
+            start = int(request.query.get("start", 0))
+            following = f'<{request.url.update_query(start=start + PAGE)}>; rel="next"'
+            link = {"Link": following} if bodies[start + PAGE :] else {}
+            return web.json_response([{"body": body} for body in bodies[start : start + PAGE]], headers=link)
+
+        self.service.routes[f"/api/v3{path}"] = handle
+        return bodies
+
+    def discussion(self, node_id):
+        """The same for a discussion."""
+        bodies = []
+
+        async def handle(request):
+            given = (await request.json())["variables"]
+            if given["id"] != node_id:
+                return web.json_response({"errors": [{"type": "NOT_FOUND", "message": "Could not resolve to a node"}]})
+            if "body" in given:
+                bodies.append(given["body"])
+                return web.json_response({"data": {"addDiscussionComment": {"comment": {"id": "DC_1"}}}})
+            end = int(given["before"] or len(bodies))
+            start = max(end - PAGE, 0)
+            nodes = [{"body": body, "createdAt": datetime.now(UTC).isoformat()} for body in bodies[start:end]]
+            page = {"nodes": nodes, "pageInfo": {"hasPreviousPage": start > 0, "startCursor": str(start)}}
+            return web.json_response({"data": {"node": {"comments": page}}})
+
+        self.service.routes["/api/graphql"] = handle
+        return bodies
 
     def answers(self, path, data, **more):
         async def answer(_):
