@@ -6,14 +6,26 @@ from typing import Any, ClassVar
 
 from pydantic import SecretStr
 
+from adapters.slack.client import call
 from adapters.slack.commands import from_command, from_shortcut, tell
-from adapters.slack.config import SlackConfig
+from adapters.slack.config import SlackConfig, channel_in
 from adapters.slack.files import fetch_file
 from adapters.slack.messages import from_event
 from adapters.slack.names import fill_in
 from adapters.slack.payloads import FORM, Callback, Command, Shortcut, is_json, read, read_payload, type_of
-from gateway.adapter import Adapter, Fetch, Normalized, Port, Unauthorized, hmac_sha256, require_match, require_recent
-from gateway.model import Details, File, Ignored, Inbound, Receipt, Request
+from adapters.slack.replies import answer_place, send_reply
+from gateway.adapter import (
+    Adapter,
+    Fetch,
+    Invalid,
+    Normalized,
+    Port,
+    Unauthorized,
+    hmac_sha256,
+    require_match,
+    require_recent,
+)
+from gateway.model import Destination, Details, File, Ignored, Inbound, Outgoing, Receipt, Request
 
 _REASONS = {
     "url_verification": "Slack's URL verification: the challenge was answered",
@@ -71,6 +83,31 @@ class SlackAdapter(Adapter[SlackConfig]):
 
     async def enrich(self, details: Details) -> Details:
         return await fill_in(self.config, details)
+
+    def destination_of(self, origins: list[dict[str, Any]]) -> Destination:
+        if not self.config.bot_token:
+            raise Invalid(f"to post in Slack, sources.{self.name} needs a bot_token")
+        if not (origin := next((origin for origin in origins if "channel" in origin), None)):
+            return super().destination_of(origins)
+        return answer_place(origin)
+
+    def destination_for(self, target: str) -> Destination | None:
+        channel = channel_in(target)
+        return Destination([channel], {"channel": channel}) if channel and self.config.bot_token else None
+
+    async def send(self, message: Outgoing) -> None:
+        await send_reply(self.config, message)
+
+    async def check(self) -> str | None:
+        found = []
+        if self.config.bot_token:
+            bot = await call(self.config, "auth.test")
+            found.append(f"the bot_token is {bot.get('user')}'s in {bot.get('team') or bot.get('team_id')}")
+        if self.config.app_token:
+            # This only asks for an address: with no connection made, no event is taken from a running gateway.
+            await call(self.config, "apps.connections.open", token=self.config.app_token.get_secret_value())
+            found.append("the app_token can open Socket Mode")
+        return "; ".join(found) or None
 
     def sample(self, content: bytes | None, now: float) -> Request:
         body, timestamp = self._example(now) if content is None else content, str(int(now))

@@ -63,6 +63,8 @@ def _failure(method: str, response: Any) -> TemporaryFailure | PermanentFailure:
         message = f"the answer to {method} was not Slack's (status {status})"
         return TemporaryFailure(message) if status == 200 else failure_for(status, message, response.headers)
     message = f"Slack refused {method}: {code}" + (f" (it needs {data['needed']})" if data.get("needed") else "")
+    if code in ("not_in_channel", "channel_not_found"):
+        message += "; invite the app to the channel"
     if code in _BAD_TOKEN:
         return BadToken(message)
     return failure_for(503 if code in _PASSING else response.status_code, message, response.headers)

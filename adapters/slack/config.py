@@ -41,11 +41,17 @@ class SlackConfig(SourceConfig):
         return self
 
 
+def channel_in(text: str) -> str | None:
+    """The id, from itself or the channel's link."""
+    found = _CHANNEL.fullmatch(text.removeprefix("#"))
+    return found[1].upper() if found else None
+
+
 def _channel_id(text: str) -> str:
     if text == "*":
         return text
-    if found := _CHANNEL.fullmatch(text):
-        return found[1].upper()
+    if channel := channel_in(text):
+        return channel
     raise ValueError(
         f"{text!r} is not a channel's id, such as C0123456: in Slack, copy the channel's link and use that"
     )

@@ -8,6 +8,7 @@ from adapters.slack.config import SlackConfig
 from adapters.slack.content import author_of, body_of, mentioned_ids, subject_of
 from adapters.slack.files import files_of
 from adapters.slack.payloads import Callback, Event, Message
+from adapters.slack.replies import markers_in
 from gateway.adapter import Malformed
 from gateway.model import Ignored, Inbound, Kind
 
@@ -72,7 +73,8 @@ def _message_of(event: Event) -> Message:
 
 
 def _why_nothing(config: SlackConfig, callback: Callback, message: Message) -> str | None:
-    if message.user in callback.own_users or (message.app_id and message.app_id == callback.api_app_id):
+    by_our_app = message.user in callback.own_users or (message.app_id and message.app_id == callback.api_app_id)
+    if by_our_app or (message.by_bot and markers_in(message.blocks)):
         return "this is our own post"
     if message.by_bot and not config.bots and message.subtype != "tombstone":
         return "a bot posted this; set bots = true to take such posts"

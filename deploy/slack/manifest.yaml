@@ -29,6 +29,7 @@ oauth_config:
       - files:read
       - groups:history
       - im:history
+      - im:write
       - users:read
 settings:
   socket_mode_enabled: true

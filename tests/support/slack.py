@@ -1,5 +1,6 @@
 """A stand-in for Slack's Web API, files and Socket Mode, on loopback."""
 
+import json
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -7,6 +8,7 @@ from aiohttp import web
 from tests.support.waiting import until
 
 BOT_TOKEN, APP_TOKEN = "xoxb-test-token", "xapp-test-token"
+PAGE = 2
 
 
 def event(**fields):
@@ -25,11 +27,17 @@ class Slack:
     def __init__(self, service):
         self.service = service
         self.names = {"U1": "Ana Ruiz", "UBOT": "Taskgate"}
+        self.posts = []
         self.sockets = []
         self.acknowledged = {}
         service.routes["/socket"] = self._socket
         socket_url = f"ws://127.0.0.1:{service.port}/socket?ticket=secret-ticket"
         self.method("apps.connections.open", lambda _: {"url": socket_url}, APP_TOKEN)
+        self.method("auth.test", lambda _: {"user": "taskgate", "team": "Acme"})
+        self.method("chat.postMessage", self.post)
+        self.method("conversations.open", lambda fields: {"channel": {"id": f"D{fields['users']}"}})
+        self.method("conversations.history", self._messages)
+        self.method("conversations.replies", self._messages)
         self.method("users.info", self._user)
         self.method("conversations.info", lambda _: {"channel": {"name": "help"}})
         self.method("chat.getPermalink", lambda fields: {"permalink": f"{service.url}/p{fields['message_ts']}"})
@@ -74,6 +82,15 @@ class Slack:
         else:
             transport.abort()
         await until(lambda: len(self.sockets) > count)
+
+    def post(self, fields):
+        self.posts.append(fields | {"blocks": json.loads(fields["blocks"])})
+        return {"ts": f"9.{len(self.posts)}"}
+
+    def _messages(self, fields):
+        place, start = (fields["channel"], fields.get("ts")), int(fields.get("cursor", 0))
+        rest = [post for post in self.posts if (post["channel"], post.get("thread_ts")) == place][start:]
+        return {"messages": rest[:PAGE], "response_metadata": {"next_cursor": str(start + PAGE) if rest[PAGE:] else ""}}
 
     def _user(self, fields):
         name = self.names.get(fields["user"])
