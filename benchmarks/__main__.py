@@ -3,11 +3,11 @@
 import argparse
 import sys
 
-from benchmarks import mail_growth, webhook
+from benchmarks import claim, mail_growth, webhook
 from benchmarks.support.errors import BenchmarkError
 from benchmarks.support.rounds import Options
 
-BENCHMARKS = {"mail_growth": mail_growth.run, "webhook": webhook.run}
+BENCHMARKS = {"claim": claim.run, "mail_growth": mail_growth.run, "webhook": webhook.run}
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""`taskgate serve` with default settings and a PostgreSQL of its own."""
+"""`taskgate serve` with default settings: unless it is given one, it runs a PostgreSQL of its own."""
 
 import json
 import secrets
@@ -34,11 +34,11 @@ class Gateway:
 
 
 @contextmanager
-def running_gateway(folder: Path, config: str) -> Iterator[Gateway]:
+def running_gateway(folder: Path, config: str, **variables: str) -> Iterator[Gateway]:
     folder.chmod(0o711)  # under root, PostgreSQL runs as another user, who must pass through
     (folder / "taskgate.toml").write_text(config)
     address = f"{HOST}:{free_port()}"
     gateway = Gateway(f"http://{address}", secrets.token_hex(24))
     command = [TASKGATE, "serve", "--data-dir", str(folder / "data"), "--http", address, "--smtp", f"{HOST}:0"]
-    with serving(command, folder, f"{gateway.url}/readyz", TASKGATE_ADMIN_KEY=gateway.admin_key):
+    with serving(command, folder, f"{gateway.url}/readyz", TASKGATE_ADMIN_KEY=gateway.admin_key, **variables):
         yield gateway
