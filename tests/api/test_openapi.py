@@ -21,7 +21,7 @@ CHECKS = [
     checks.response_headers_conformance,
     checks.response_schema_conformance,
 ]
-HELD = ("progress", "submit", "block", "wait", "fail")
+HELD = ("progress", "submit", "block", "wait", "release", "fail")
 DECISIONS = ("approve", "reject", "revise")
 
 

@@ -7,7 +7,12 @@ from typer.testing import CliRunner
 
 from gateway.cli import app
 from gateway.errors import TaskgateError
-from tests.support.gateway import ADMIN_KEY, letter
+from tests.support.gateway import ADMIN_KEY, WITH_WAYS_OUT, letter
+
+
+@pytest.fixture
+async def gateway(start):
+    return await start(config=WITH_WAYS_OUT)
 
 
 @pytest.fixture
@@ -22,7 +27,7 @@ def tasks(gateway, folder):
 
 
 async def test_show_has_the_result_its_gaps_and_the_tree(gateway, tasks):
-    task = await gateway.create(worker="support")
+    task = await gateway.created(await gateway.mail(letter()))
     run = await gateway.claim(task)
     part = await run.delegate("Look it up", worker="research")
     assert f"└─ {part['id']} ASSIGNED (not started), research: Look it up" in await tasks("tree", task["id"])
@@ -30,7 +35,14 @@ async def test_show_has_the_result_its_gaps_and_the_tree(gateway, tasks):
     await (await gateway.claim(part)).do("fail", error="No\naccess")
     result = (await run.do("submit", summary="All fine", reply="Hello\x1b[2J", action={"refund": 5}))["result"]
     shown = await tasks("show", task["id"])
-    for expected in ("All fine", '"refund": 5', "failed: Look it up (No access)", f"--result {result['id']}", "└─"):
+    for expected in (
+        "All fine",
+        "ana@example.org",
+        '"refund": 5',
+        "failed: Look it up (No access)",
+        f"--result {result['id']}",
+        "└─",
+    ):
         assert expected in shown
     assert "\x1b" not in shown
 

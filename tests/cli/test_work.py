@@ -4,7 +4,13 @@ import pytest
 from gateway.cli import work
 from gateway.errors import ConfigError
 from tests.support.command import TASKGATE, spawn, taskgate
+from tests.support.gateway import WITH_WAYS_OUT
 from tests.support.waiting import until
+
+
+@pytest.fixture
+async def gateway(start):
+    return await start(config=WITH_WAYS_OUT)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import mcp
 
 from gateway.client import Client
 from gateway.client.mcp_server import mcp_server
-from tests.support.gateway import ADMIN_KEY, letter
+from tests.support.gateway import ADMIN_KEY, WITH_WAYS_OUT, letter
 
 
 @asynccontextmanager
@@ -69,8 +69,9 @@ async def test_delegating_waiting_blocking_and_failing(gateway):
         assert await use(agent, "claim_task", wait_seconds=0) == "No task is waiting."
 
 
-async def test_text_that_looks_like_json_stays_text(gateway):
-    task = await gateway.create(worker="support")
+async def test_text_that_looks_like_json_stays_text(start):
+    gateway = await start(config=WITH_WAYS_OUT)
+    task = await gateway.created(await gateway.mail(letter()))
     async with connected(gateway) as agent:
         await use(agent, "claim_task")
         await use(agent, "report_progress", task, note="[1]")

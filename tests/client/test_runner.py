@@ -8,8 +8,13 @@ import pytest
 
 from gateway.client import ApiError, Client
 from gateway.client.runner import Runner
-from tests.support.gateway import ADMIN_KEY, letter
+from tests.support.gateway import ADMIN_KEY, WITH_WAYS_OUT, letter
 from tests.support.waiting import until
+
+
+@pytest.fixture
+async def gateway(start):
+    return await start(config=WITH_WAYS_OUT)
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +57,7 @@ GATED = "touch started; until [ -e go ]; do sleep 0.02; done; echo done"
 
 
 async def test_output_is_the_result_though_the_brief_is_never_read(gateway):
-    task = await gateway.create(worker="support", body="x" * 500_000)
+    task = await gateway.created(await gateway.mail(letter("x" * 500_000)))
     result = (await run_once(gateway, r"printf '\nHello\r\nthere\0\n'; sleep 60 &", task, reply=True))["result"]
     assert (result["summary"], result["content"], result["reply"]) == ("Hello", "Hello\nthere", "Hello\nthere")
 

@@ -41,6 +41,10 @@ type = "webhook"
 secret = "{SECRET}"
 worker = "support"
 """
+# For results with an action or a reply to a mail, in tests that approve none: nothing listens at these ports.
+WITH_WAYS_OUT = CONFIG.replace(
+    "[workers.support]", f'[workers.support]\nexecute_url = "http://127.0.0.1:1"\nsecret = "{SECRET}"'
+).replace('type = "email"', 'type = "email"\nrelay = "smtp://127.0.0.1:1"')
 
 
 def letter(body="Please have a look.", files=(), **headers):
