@@ -12,6 +12,7 @@ from aiohttp import web
 from gateway.api import create_app
 from gateway.api.http import Services
 from gateway.config import Address, Config
+from gateway.console import add_console
 from gateway.core import Core
 from gateway.core.migrate import migrate
 from gateway.core.own_core import check_function
@@ -59,7 +60,9 @@ async def run_gateway(config: Config, url: str, admin_key: str) -> AsyncIterator
         background = await stack.enter_async_context(Background(core, intake))
         services = Services(core, intake, admin_key)
 
-        runner = web.AppRunner(create_app(services), access_log=None, shutdown_timeout=1)
+        app = create_app(services)
+        add_console(app)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.SockSite(runner, http_socket, backlog=1024).start()

@@ -59,6 +59,7 @@ class DeliveryQuery(Query):
 class JobQuery(Query):
     cursor: UUID | None = None
     status: Literal["pending", "failed"] | None = None
+    troubled: bool | None = Field(None, description="Whether an attempt has failed")
     kind: str | None = None
     task_id: UUID | None = None
 

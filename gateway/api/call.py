@@ -87,12 +87,16 @@ async def authenticate(services: Services, key: str) -> Caller:
     key = storable(key).strip()
     if not key:
         raise Unauthorized("send an API key as `Authorization: Bearer KEY`")
-    if hmac.compare_digest(key.encode(), services.admin_key.encode()):
+    if caller := await caller_with(services, keys.digest(key)):
+        return caller
+    raise Unauthorized("this API key is unknown or revoked")
+
+
+async def caller_with(services: Services, key_hash: bytes) -> Caller | None:
+    if hmac.compare_digest(key_hash, keys.digest(services.admin_key)):
         return ADMIN
     async with services.core.transaction(reading=True) as tx:
-        if caller := await keys.find_caller(tx, keys.digest(key)):
-            return caller
-    raise Unauthorized("this API key is unknown or revoked")
+        return await keys.find_caller(tx, key_hash)
 
 
 def validate(model: type[ModelT], data: Any) -> ModelT:

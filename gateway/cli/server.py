@@ -13,6 +13,7 @@ from gateway import app
 from gateway.cli import options
 from gateway.cli.install import Install, reachable
 from gateway.config import Config
+from gateway.console import first_link
 from gateway.logs import configure_logs
 from gateway.postgres import default_data_dir
 
@@ -43,13 +44,17 @@ async def _serve(install: Install, config: Config) -> None:
     admin_key = install.admin_key()
     async with app.database_url(config, install.data_dir) as url, app.run_gateway(config, url, admin_key) as gateway:
         install.record_serving(gateway.http, gateway.smtp)
-        print(_welcome(install, config, gateway), flush=True)
+        # Where the operator has set the admin key, this output may be a log, which is no place for a way in.
+        link = None if os.environ.get("TASKGATE_ADMIN_KEY") else await first_link(gateway.services)
+        print(_welcome(install, config, gateway, link), flush=True)
         await asyncio.Future()
 
 
-def _welcome(install: Install, config: Config, gateway: app.Gateway) -> str:
+def _welcome(install: Install, config: Config, gateway: app.Gateway, link: str | None) -> str:
     url = f"http://{reachable(gateway.http)}"
     lines = [f"Taskgate is ready: HTTP on {gateway.http}, SMTP on {gateway.smtp}."]
+    console = config.http.url if config.http.public_url else url
+    lines.append(f"Sign in with this link, once, within 15 minutes: {console}{link}" if link else f"Console: {console}")
     if not config.database.url:
         lines.append(f"Its database is in {install.data_dir}.")
     if install.config_file:

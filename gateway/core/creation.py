@@ -51,6 +51,8 @@ _INSERT = f"""
         SELECT {_COLUMNS}, now() + make_interval(secs => timeout_seconds)
         FROM jsonb_populate_recordset(null::taskgate.tasks, $1)
         RETURNING id, status, worker
+    ), to_index AS (
+        INSERT INTO taskgate.search SELECT id FROM created
     )
     INSERT INTO taskgate.updates (task_id, seq, kind, body, author, status, metadata)
     SELECT id, 1, 'status', coalesce('Assigned to ' || worker || '.', ''), $2, status, '{{"move": "create"}}'

@@ -26,7 +26,12 @@ _BEGIN = """
     SET LOCAL jit = off;
     SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'
 """
-_BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off"
+_BEGIN_READING = """
+    BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+    SET LOCAL jit = off;
+    -- The best plan for a filter depends on its value.
+    SET LOCAL plan_cache_mode = force_custom_plan
+"""
 
 CONNECTION_ERRORS = (
     OSError,

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from gateway.core.database import Transaction
 from gateway.core.outbox import NewJob
+from gateway.core.search import text_changed
 from gateway.model import Details
 from gateway.text import lines, one_line
 
@@ -29,6 +30,7 @@ async def read_details(tx: Transaction, task_id: UUID, seq: int) -> Details | No
 
 async def write_details(tx: Transaction, task_id: UUID, seq: int, before: Details, after: Details) -> None:
     text = (lines(after.body), one_line(after.author_name))
+    await text_changed(tx, task_id)
     if seq:
         await tx.db.execute(f"UPDATE taskgate.updates SET {_SET} WHERE task_id = $1 AND seq = $2", task_id, seq, *text)
         return

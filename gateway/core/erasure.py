@@ -46,6 +46,7 @@ async def _delete(tx: Transaction, task: LockedTask, ids: list[UUID]) -> None:
     await tx.db.execute(
         "UPDATE taskgate.dedupe_keys SET expires_at = now() + interval '30 days' WHERE task_id = ANY($1)", ids
     )
+    await tx.db.execute("DELETE FROM taskgate.search WHERE task_id = ANY($1)", ids)
     await tx.db.execute("DELETE FROM taskgate.tasks WHERE id = $1", task.id)
     await tx.db.execute(_FREE_BLOBS, blobs)
     if not await tx.db.fetchval(

@@ -13,6 +13,7 @@ from gateway.core.moves import assign, move
 from gateway.core.outbox import enqueue
 from gateway.core.own_core import hand_over
 from gateway.core.replies import task_of_reply
+from gateway.core.search import text_changed
 from gateway.core.state import GATEWAY, NOTICED, LockedTask, append_update, change, lock_task
 from gateway.core.steering import cancel
 from gateway.core.tasks import get_task
@@ -49,6 +50,7 @@ async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
     cancels = tx.config.adapters[task.source_name].config.on_close == "cancel"
     if kind == "close" and cancels and not task.effect_started:
         await cancel(tx, task, content.author, "Closed at its source.")
+    await text_changed(tx, task.id)
     await emit(tx, "task.updated", {task.id: task.worker})
     await hand_over(tx, [task.id], seq)
 

@@ -149,6 +149,7 @@ async def list_jobs(tx: Transaction, query: JobQuery) -> Page[Job]:
         "id < $": query.cursor,
         "status = $": query.status,
         "kind = $": query.kind,
+        "(error IS NOT NULL) = $": query.troubled,
         "task_id = $": query.task_id,
     }
     return await fetch_page(tx, Job, _SELECT, conditions, "id DESC", query.limit)

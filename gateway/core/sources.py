@@ -7,6 +7,7 @@ from gateway.model import OUTCOMES
 from gateway.schemas import Refusal, SourceHealth
 
 REFUSALS_KEPT = 10
+HOURS = 48
 
 _RECORD = """
     INSERT INTO taskgate.refusals (source_name, reason, status, count) VALUES ($1, $2, $3, $4)
@@ -22,6 +23,11 @@ _LAST = """
     SELECT max((
         SELECT received_at FROM taskgate.deliveries WHERE source_name = $1 AND outcome = o ORDER BY id DESC LIMIT 1
     )) FROM unnest($2::text[]) o
+"""
+_BY_HOUR = f"""
+    SELECT floor(extract(epoch FROM now() - received_at) / 3600)::integer AS hours_ago, outcome, count(*)
+    FROM taskgate.deliveries WHERE source_name = $1 AND received_at > now() - interval '{HOURS} hours' GROUP BY 1, 2
+    ORDER BY outcome
 """
 _TAKE_TURN = """
     INSERT INTO taskgate.turns VALUES ($1, $2, now() + make_interval(secs => $3))
@@ -47,6 +53,14 @@ async def source_health(tx: Transaction) -> list[SourceHealth]:
         )
         for name, adapter in tx.config.outside_sources.items()
     ]
+
+
+async def outcomes_by_hour(tx: Transaction, source_name: str) -> list[dict[str, int]]:
+    """Oldest hour first."""
+    hours: list[dict[str, int]] = [{} for _ in range(HOURS)]
+    for hours_ago, outcome, count in await tx.db.fetch(_BY_HOUR, source_name):
+        hours[-1 - max(hours_ago, 0)][outcome] = count
+    return hours
 
 
 async def known_delivery_ids(tx: Transaction, source_name: str, ids: list[str]) -> set[str]:

@@ -8,6 +8,7 @@ from gateway.core import moves, outbox
 from gateway.core.database import Transaction
 from gateway.core.events import emit
 from gateway.core.moves import move, require
+from gateway.core.search import text_changed
 from gateway.core.state import GATEWAY, NOTICED, LockedTask, append_update, change, lock_task, select_tasks
 from gateway.core.transitions import ENDED, REVIEW
 from gateway.errors import Conflict, Invalid
@@ -37,6 +38,7 @@ async def complete(tx: Transaction, task: LockedTask, author: Author, note: str 
 async def add_note(tx: Transaction, task: LockedTask, author: Author, body: str) -> None:
     await append_update(tx, task, "note", body, author)
     await change(tx, task, **NOTICED)
+    await text_changed(tx, task.id)
     await emit(tx, "task.updated", {task.id: task.worker})
 
 

@@ -1,9 +1,11 @@
 """Reads tasks and their history."""
 
+from typing import Any
 from uuid import UUID
 
 from gateway.core.database import Transaction
-from gateway.core.paging import containing, fetch_page
+from gateway.core.paging import fetch_page
+from gateway.core.search import search
 from gateway.errors import NotFound
 from gateway.model import Caller, Task, Update
 from gateway.schemas import Page, TaskQuery, UpdateQuery
@@ -26,20 +28,27 @@ async def get_task(tx: Transaction, task_id: UUID) -> Task:
 
 
 async def list_tasks(tx: Transaction, caller: Caller, query: TaskQuery) -> Page[Task]:
-    conditions = {
+    select, conditions = "SELECT * FROM taskgate.tasks_v1 t", conditions_for(caller, query)
+    return await search(
+        tx, query.q, lambda found: fetch_page(tx, Task, select, conditions | found, "id DESC", query.limit)
+    )
+
+
+def conditions_for(caller: Caller, query: TaskQuery) -> dict[str, Any]:
+    """The filters, and what the caller may see, for a table or view of tasks named `t`."""
+    submitter = caller.id if caller.role == "submitter" else None
+    return {
         "id < $": query.cursor,
-        "id IN (SELECT id FROM taskgate.tasks WHERE created_by = $)": caller.id if caller.role == "submitter" else None,
-        "worker = $ OR (SELECT worker FROM taskgate.tasks p WHERE p.id = tasks_v1.parent_id) = $": caller.worker,
+        "id IN (SELECT id FROM taskgate.tasks WHERE created_by = $)": submitter,
+        "worker = $ OR (SELECT worker FROM taskgate.tasks p WHERE p.id = t.parent_id) = $": caller.worker,
         "source = $": query.source,
         "source_name = $": query.source_name,
         "external_id = $": query.external_id,
         "status = $": query.status,
         "worker = $": query.worker,
-        "priority = $": query.priority,
+        "priority::text = $": query.priority,
         "parent_id = $": query.parent_id,
-        "subject ILIKE $ OR body ILIKE $ OR external_id ILIKE $ OR author->>'id' ILIKE $": containing(query.q),
     }
-    return await fetch_page(tx, Task, "SELECT * FROM taskgate.tasks_v1", conditions, "id DESC", query.limit)
 
 
 async def list_updates(tx: Transaction, task_id: UUID, query: UpdateQuery) -> Page[Update]:

@@ -33,6 +33,10 @@ class Committer:
         self._running: asyncio.Task[None] | None = None
         self._large = asyncio.Semaphore(LARGE_AT_ONCE)
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running and not self._running.done())
+
     async def commit(self, entries: list[Entry]) -> list[Receipt]:
         size = sum(len(entry.request.body) for entry in entries)
         if size > LARGE_BYTES or sum(len(entry.items) for entry in entries) > LARGE_ITEMS:
@@ -42,7 +46,7 @@ class Committer:
             return await self._write(entries)
         unit = _Unit(entries, asyncio.get_running_loop().create_future())
         self._waiting.append(unit)
-        if not self._running or self._running.done():
+        if not self.is_busy:
             self._running = asyncio.create_task(self._drain())
         return await unit.done
 

@@ -40,6 +40,10 @@ class Intake:
         self.refusals = Refusals(core)
         self.traffic = Traffic()
 
+    @property
+    def is_busy(self) -> bool:
+        return self._committer.is_busy
+
     def source(self, name: str) -> Adapter[Any]:
         adapter = self._core.config.adapters.get(name)
         if not adapter or not adapter.takes_http:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import asyncpg
 
-from gateway.core import Core, clocks, watchdog
+from gateway.core import Core, clocks, search, watchdog
 from gateway.core.database import CONNECTION_ERRORS
 from gateway.errors import Unavailable
 from gateway.intake import Intake
@@ -18,6 +18,7 @@ from gateway.jobs.runner import Runner
 from gateway.logs import log
 
 GRACE_SECONDS = 3
+INDEX_BATCH = 100
 
 
 class Background:
@@ -44,6 +45,7 @@ class Background:
             (self.runner.renew_leases, 4),
             (lambda: clocks.sweep(core), 0.5),
             (lambda: watchdog.patrol(core), 0.5),
+            (self._index_for_search, 0),
             (self._intake.refusals.save, 1),
         ]
         if not core.config.database.pgbouncer:  # there, LISTEN succeeds and delivers nothing
@@ -51,6 +53,13 @@ class Background:
         self._loops = [asyncio.create_task(_repeat(*step)) for step in steps]
         await self.restart_listeners()
         return self
+
+    async def _index_for_search(self) -> None:
+        """Gives way to intake: a task can be found before it is indexed, only more slowly."""
+        async with self._core.transaction(seconds=60) as tx:
+            indexed = await search.index_some(tx, INDEX_BATCH)
+        if indexed < INDEX_BATCH or self._intake.is_busy:
+            await asyncio.sleep(1)
 
     async def restart_listeners(self) -> None:
         await _cancel(self._listeners)

@@ -1,0 +1,56 @@
+"""Everything received, and what became of it."""
+
+import re
+from contextlib import suppress
+
+from aiohttp import web
+
+from gateway.adapter import decode_text
+from gateway.api import deliveries
+from gateway.console.rendering import redirect
+from gateway.console.visit import Visit
+from gateway.core.deliveries import read_raw
+from gateway.errors import NotFound
+from gateway.intake.path import HIDDEN
+from gateway.model import OUTCOMES
+from gateway.text import storable
+
+SHOWN_BYTES = 100_000
+_NAME = r"\w{0,30}(?:token|secret|password|signature|api_?key|response_url)"
+# Some senders put credentials in the body: as JSON, as a form, or as JSON inside a form.
+_CREDENTIALS = [
+    re.compile(rf'("{_NAME}"\s*:\s*")(?:[^"\\]|\\.)*', re.IGNORECASE),
+    re.compile(rf"((?:^|[&?]){_NAME}=)[^&\s\"]*", re.IGNORECASE),
+    re.compile(rf"(%22{_NAME}%22%3A(?:\+|%20)?%22).*?(?=%22|$)", re.IGNORECASE),
+    re.compile(rf'(name="{_NAME}"\r?\n\r?\n).*', re.IGNORECASE),
+]
+
+
+def without_credentials(text: str) -> str:
+    for pattern in _CREDENTIALS:
+        text = pattern.sub(rf"\1{HIDDEN}", text)
+    return text
+
+
+async def show_all(visit: Visit) -> web.Response:
+    filters = {name: visit.query[name] for name in ("q", "source_name", "outcome") if name in visit.query}
+    found = await visit.call(deliveries.list_deliveries, filters | {"cursor": visit.query.get("cursor")})
+    example = next(iter(visit.services.core.config.outside_sources), "manual")
+    return await visit.render("deliveries.html", found=found, filters=filters, outcomes=OUTCOMES, example=example)
+
+
+async def show(visit: Visit) -> web.Response:
+    delivery, raw = await visit.call(deliveries.get_delivery), None
+    with suppress(NotFound):  # erased
+        async with visit.services.core.transaction(reading=True) as tx:
+            raw = without_credentials(storable(decode_text((await read_raw(tx, delivery))[:SHOWN_BYTES], "utf-8")))
+    replayable = delivery.source_name in visit.services.core.config.outside_sources
+    return await visit.render("delivery.html", delivery=delivery, raw=raw, shown=SHOWN_BYTES, replayable=replayable)
+
+
+async def download(visit: Visit) -> web.Response:
+    return await visit.call(deliveries.get_raw)
+
+
+async def replay(visit: Visit) -> web.Response:
+    return redirect(f"/deliveries/{(await visit.call(deliveries.replay)).delivery_id}", done="replay")

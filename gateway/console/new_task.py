@@ -1,0 +1,47 @@
+"""The form for a new task."""
+
+import base64
+from uuid import uuid4
+
+from aiohttp import web
+
+from gateway.api import tasks
+from gateway.console.rendering import redirect
+from gateway.console.visit import Visit, sentence
+from gateway.errors import Invalid
+from gateway.model import PRIORITIES
+from gateway.text import storable
+
+
+async def show(visit: Visit, problem: str | None = None) -> web.Response:
+    visit.require(tasks.create_task)
+    context = {"once": uuid4(), "priorities": PRIORITIES, "typed": visit.typed, "problem": problem}
+    return await visit.render("new_task.html", 422 if problem else 200, **context)
+
+
+async def create(visit: Visit) -> web.Response:
+    typed = visit.typed
+    files = [
+        {
+            "filename": storable(file.filename),
+            "content_type": storable(file.content_type),
+            "content_base64": _encoded(file),
+        }
+        for file in visit.form.getall("files", [])
+        if isinstance(file, web.FileField)
+    ]
+    fields = {name: typed.get(name) or None for name in ("subject", "body", "priority", "worker")}
+    if not typed.get("subject", "").strip():
+        return await show(visit, "A task needs a subject.")
+    try:
+        # The form's own key makes a double click one task.
+        once = {"idempotency-key": typed.get("once", "")}
+        task = await visit.call(tasks.create_task, fields | {"attachments": files}, headers=once)
+    except Invalid as error:
+        return await show(visit, sentence(error))
+    return redirect(f"/tasks/{task.id}", done="create")
+
+
+def _encoded(upload: web.FileField) -> str:
+    with upload.file as file:
+        return base64.b64encode(file.read()).decode()
