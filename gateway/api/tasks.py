@@ -10,7 +10,7 @@ from aiohttp import web
 from gateway.api.call import Call
 from gateway.api.http import download
 from gateway.core import attachments, tasks
-from gateway.core.access import require_visible
+from gateway.core.access import require_files_visible, require_visible
 from gateway.core.entries import Order
 from gateway.core.steering import require_worker
 from gateway.errors import Forbidden, Invalid, Malformed
@@ -79,5 +79,5 @@ async def get_attachment(call: Call) -> web.Response:
     """Download an attachment."""
     async with call.core.transaction(reading=True) as tx:
         task_id, attachment = await attachments.get_attachment(tx, call.id)
-        await require_visible(tx, call.caller, task_id)
+        await require_files_visible(tx, call.caller, task_id)
         return download(await attachments.read_content(tx, attachment), attachment.filename, attachment.content_type)

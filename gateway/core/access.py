@@ -5,17 +5,22 @@ from uuid import UUID
 from gateway.core.database import Transaction
 from gateway.core.leases import require_lease
 from gateway.core.state import LockedTask, lock_task, select_tasks
+from gateway.core.transitions import REVIEW
 from gateway.errors import Forbidden, NotFound
 from gateway.model import Caller
 
 _LINE = """
     WITH RECURSIVE line AS (
-        SELECT id, parent_id, worker, created_by, lease_token FROM taskgate.tasks WHERE id = $1
+        SELECT id, parent_id, status, worker, created_by, lease_token FROM taskgate.tasks WHERE id = $1
         UNION ALL
-        SELECT t.id, t.parent_id, t.worker, t.created_by, t.lease_token
+        SELECT t.id, t.parent_id, t.status, t.worker, t.created_by, t.lease_token
         FROM taskgate.tasks t JOIN line ON t.id = line.parent_id
     )
     SELECT * FROM line
+"""
+_PRECEDES_OWN_TASK = """
+    SELECT true FROM taskgate.tasks earlier JOIN taskgate.tasks own USING (conversation_id)
+    WHERE earlier.id = $1 AND earlier.parent_id IS NULL AND own.parent_id IS NULL AND own.id > $1 AND own.worker = $2
 """
 
 
@@ -28,6 +33,12 @@ async def require_visible(tx: Transaction, caller: Caller, task_id: UUID) -> Non
         line = [row for row in line[:1] if row["created_by"] == caller.id]
     if not line:
         raise NotFound(f"there is no task {task_id} that this key may see")
+
+
+async def require_files_visible(tx: Transaction, caller: Caller, task_id: UUID) -> None:
+    """A claim shows the conversation's earlier tasks, whoever had them, so their files can be read too."""
+    if not await tx.db.fetchval(_PRECEDES_OWN_TASK, task_id, caller.worker):
+        await require_visible(tx, caller, task_id)
 
 
 async def lock_visible(tx: Transaction, caller: Caller, task_id: UUID) -> LockedTask:
@@ -49,6 +60,6 @@ async def require_delegator(tx: Transaction, caller: Caller, parent_id: UUID | N
     own = [row for row in await tx.db.fetch(_LINE, parent_id) if row["worker"] == caller.worker]
     if not own:
         raise Forbidden("a worker may cancel and retry only the subtasks of its own tasks")
-    if lease:
+    if lease or own[0]["status"] in REVIEW:  # no run may take a submitted result back
         held = next((row for row in own if str(row["lease_token"]) == lease), own[0])
         require_lease((await select_tasks(tx, "id = $1", held["id"]))[0], lease)

@@ -25,6 +25,12 @@ _FORGET_CONVERSATION = """
     WITH keys AS (DELETE FROM taskgate.conversation_keys WHERE conversation_id = $1)
     DELETE FROM taskgate.conversation_members WHERE conversation_id = $1
 """
+_BLANK_GAP = """
+    UPDATE taskgate.{table} SET {column} = jsonb_set({column}, $3, (
+        SELECT jsonb_agg(CASE WHEN gap->>'id' = $2 THEN gap || $4 ELSE gap END)
+        FROM jsonb_array_elements({column} #> $3) gap
+    )) WHERE {key} = $1 AND {column} #> $3 @> jsonb_build_array(jsonb_build_object('id', $2::text))
+"""
 _FREE_BLOBS = """
     DELETE FROM taskgate.blobs b
     WHERE sha256 = ANY($1) AND NOT EXISTS (SELECT FROM taskgate.attachments a WHERE a.sha256 = b.sha256)
@@ -37,7 +43,16 @@ async def erase(tx: Transaction, task: LockedTask) -> None:
     await blank(tx, await tx.db.fetchval(_DELIVERIES, ids, list({row["source_name"] for row in tree})))
     await _delete(tx, task, ids)
     for parent in await select_tasks(tx, "id = $1", task.parent_id):
+        await _blank_gap(tx, parent.id, task.id)
         await resume_if_settled(tx, parent)
+
+
+async def _blank_gap(tx: Transaction, parent_id: UUID, subtask_id: UUID) -> None:
+    """The gap stays in the parent's result and history, without the subtask's words."""
+    blanked = {"subject": "(erased)", "error": None}
+    for table, key, column, path in (("tasks", "id", "result", []), ("updates", "task_id", "metadata", ["result"])):
+        statement = _BLANK_GAP.format(table=table, key=key, column=column)
+        await tx.db.execute(statement, parent_id, str(subtask_id), [*path, "gaps"], blanked)
 
 
 async def _delete(tx: Transaction, task: LockedTask, ids: list[UUID]) -> None:

@@ -11,20 +11,22 @@ from gateway.core.entries import Content
 from gateway.core.state import LockedTask
 from gateway.model import Author
 
-# Each is carried over once, even if its task is retried and ends again.
-_TAKE_UNSEEN = """
-    WITH taken AS (
-        UPDATE taskgate.updates SET may_open = false WHERE task_id = $1 AND seq > $2 AND may_open RETURNING *
-    )
-    SELECT * FROM taken ORDER BY seq
+# An edit or a close that came after an unseen message belongs with it.
+_UNSEEN = """
+    SELECT * FROM taskgate.updates WHERE task_id = $1 AND kind IN ('message', 'change', 'close')
+    AND seq >= (SELECT min(seq) FROM taskgate.updates WHERE task_id = $1 AND seq > $2 AND may_open) ORDER BY seq
 """
-_COPY_UPDATES = """
+_COLUMNS = "kind, body, unquoted, author, external_id, metadata, origin, may_open, delivery_id, created_at"
+_CARRY_OVER = f"""
     WITH copied AS (
-        INSERT INTO taskgate.updates
-            (task_id, seq, kind, body, unquoted, author, external_id, metadata, origin, may_open, created_at)
-        SELECT $2, 1 + place, kind, body, unquoted, author, external_id, metadata, origin, true, created_at
+        INSERT INTO taskgate.updates (task_id, seq, {_COLUMNS})
+        SELECT $2, 1 + place, {_COLUMNS}
         FROM unnest($3::integer[]) WITH ORDINALITY AS unseen (seq, place) JOIN taskgate.updates USING (seq)
         WHERE task_id = $1
+    ), only_once AS (  -- even if the task is retried, and ends again
+        UPDATE taskgate.updates SET may_open = false WHERE task_id = $1 AND may_open
+    ), deliveries AS (
+        UPDATE taskgate.deliveries SET task_ids = task_ids || $2::uuid WHERE id = ANY($4)
     )
     UPDATE taskgate.tasks SET last_seq = 1 + cardinality($3) WHERE id = $2
 """
@@ -36,8 +38,8 @@ async def has_unseen_message(tx: Transaction, task_id: UUID, seen_seq: int) -> b
 
 
 async def open_follow_up(tx: Transaction, task: LockedTask) -> None:
-    """The first unseen message is its text, and the others are its updates."""
-    if not (unseen := await tx.db.fetch(_TAKE_UNSEEN, task.id, task.seen_seq)):
+    """The first unseen message is its text, and later input becomes its updates."""
+    if not (unseen := await tx.db.fetch(_UNSEEN, task.id, task.seen_seq)):
         return
     first, rest = unseen[0], [row["seq"] for row in unseen[1:]]
     (ended,) = await tx.db.fetch(
@@ -58,7 +60,7 @@ async def open_follow_up(tx: Transaction, task: LockedTask) -> None:
         assigned_by_hand=task.assigned_by_hand,
     )
     await store_tasks(tx, [draft])
-    await tx.db.execute(_COPY_UPDATES, task.id, draft.id, rest)
+    await tx.db.execute(_CARRY_OVER, task.id, draft.id, rest, [row["delivery_id"] for row in unseen])
     places = {first["seq"]: 0} | {seq: place for place, seq in enumerate(rest, 2)}
     await copy_attachments(tx, task.source_name, task.id, draft.id, places)
     await announce(tx, [draft])

@@ -85,7 +85,7 @@ class _Batch:
         if current and current.status not in ENDED:
             if item.route.ignored_because and not current.first_run_at:
                 return Fate("ignored", reason=item.route.ignored_because)
-            await add_input(self.tx, current, item)
+            await add_input(self.tx, current, item, entry.id)
             return Fate("updated", current.id)
         if reason := why_no_task(item, had_task=current is not None):
             return Fate("ignored", reason=reason)

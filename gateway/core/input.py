@@ -20,7 +20,7 @@ from gateway.core.tasks import get_task
 from gateway.model import PRIORITIES, Status
 
 
-async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
+async def add_input(tx: Transaction, task: LockedTask, item: Item, delivery_id: UUID) -> None:
     # The task already holds the text of a first message that comes late, so that is no news.
     kind = "change" if item.is_first else item.kind
     content = item.content
@@ -34,6 +34,7 @@ async def add_input(tx: Transaction, task: LockedTask, item: Item) -> None:
         external_id=item.external_id,
         metadata=item.metadata,
         origin=item.origin,
+        delivery_id=delivery_id,
         may_open=kind == "message" and item.when is not False and not item.route.ignored_because,
     )
     seq = task.last_seq

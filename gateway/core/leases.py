@@ -8,7 +8,7 @@ from gateway.core import tasks
 from gateway.core.database import Transaction
 from gateway.core.follow_ups import has_unseen_message
 from gateway.core.moves import move, resume_if_settled, situation
-from gateway.core.state import GATEWAY, LockedTask, append_update, change, select_tasks
+from gateway.core.state import GATEWAY, LockedTask, append_update, change, lock_task, select_tasks
 from gateway.errors import Conflict
 from gateway.model import Author
 from gateway.schemas import Blockage, Claim, Failure, Lease, Progress
@@ -26,7 +26,8 @@ def settings_of(config: Config, task: LockedTask) -> Worker:
 
 async def claim(tx: Transaction, worker: str, author: Author, task_id: UUID | None) -> Claim | None:
     if task_id:
-        found = await select_tasks(tx, f"{_CLAIMABLE} AND id = $2", worker, task_id, skip_locked=True)
+        await lock_task(tx, task_id)  # no other task will do, so it waits for this one
+        found = await select_tasks(tx, f"{_CLAIMABLE} AND id = $2", worker, task_id)
     else:
         found = await select_tasks(tx, f"{_CLAIMABLE} ORDER BY priority DESC, id LIMIT 1", worker, skip_locked=True)
     if not found:

@@ -10,7 +10,7 @@ from gateway.core.events import emit
 from gateway.core.moves import move, require
 from gateway.core.search import text_changed
 from gateway.core.state import GATEWAY, NOTICED, LockedTask, append_update, change, lock_task, select_tasks
-from gateway.core.transitions import ENDED, REVIEW
+from gateway.core.transitions import ENDED, OPEN, REVIEW
 from gateway.errors import Conflict, Invalid
 from gateway.model import Author, Status
 
@@ -50,6 +50,10 @@ async def retry(tx: Transaction, task: LockedTask, author: Author) -> None:
         await move(tx, task, "reexecute", author, error=None)
         await outbox.resume_effect(tx, task.id)
         return
+    others = "conversation_id = $1 AND parent_id IS NULL AND status = ANY($2)"
+    if not task.parent_id and (newer := await select_tasks(tx, others, task.conversation_id, list(OPEN))):
+        # New input goes to one task only, so the other would act without it.
+        raise Conflict(f"cannot retry: the task is {task.status}, and its conversation has gone on in {newer[0].id}")
     deadline = task.now + timedelta(seconds=task.timeout_seconds) if task.timeout_seconds else None
     await move(tx, task, "retry", author, attempts=0, error=None, deadline_at=deadline)
 

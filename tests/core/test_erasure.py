@@ -28,3 +28,21 @@ async def test_erasing_the_last_open_subtask_wakes_its_parent(gateway):
     await run.do("wait")
     await gateway.call("DELETE", f"/v1/tasks/{child['id']}", expect=204)
     assert (await gateway.task(parent["id"]))["status"] == "QUEUED"
+
+
+async def test_an_erased_subtask_stays_a_gap_without_its_words(gateway, db):
+    run = await gateway.claim(parent := await gateway.create(worker="support"))
+    child = await run.delegate("Zanzibar")
+    await (await gateway.claim(child)).do("fail", error="Zanzibar")
+    await run.do("submit", summary="Done")
+    await gateway.call("DELETE", f"/v1/tasks/{child['id']}", expect=204)
+    assert (await gateway.task(parent["id"]))["result"]["gaps"][0]["phase"] == "failed"
+    assert "Zanzibar" not in await everything(db)
+
+
+async def test_erasing_a_follow_up_erases_the_input_that_opened_it(gateway):
+    run = await gateway.claim(await gateway.created(await gateway.deliver("hook", {"external_id": 1})))
+    unseen = await gateway.deliver("hook", {"external_id": 1, "body": "Private"})
+    await run.do("fail", error="No")
+    await gateway.call("DELETE", f"/v1/tasks/{(await gateway.tasks())[0]['id']}", expect=204)
+    await gateway.call("GET", f"/v1/deliveries/{unseen['delivery_id']}/raw", expect=404)

@@ -124,3 +124,30 @@ async def test_an_untrusted_earlier_task_or_newer_input_holds_auto_execution_bac
     run = await gateway.claim(await say(gateway, by="boss", external_id=2))
     await say(gateway, "Stop", by="boss", external_id=2)
     assert (await run.do("submit", summary="Done"))["status"] == "PENDING_APPROVAL"
+
+
+async def test_a_follow_up_keeps_the_edits_of_its_message(start):
+    gateway = await start('kind = "{{ payload.kind }}"')
+    run = await gateway.claim(await say(gateway, kind="message"))
+    await say(gateway, "Refund 100", kind="message")
+    await say(gateway, "Refund 10", kind="change")
+    await run.do("fail", error="No")
+    follow_up, _ = await gateway.tasks()
+    assert (follow_up["body"], (await gateway.updates(follow_up["id"], "change"))[0]["body"]) == (
+        "Refund 100",
+        "Refund 10",
+    )
+
+
+async def test_a_task_is_not_retried_beside_a_newer_one(gateway):
+    failed = await (await gateway.claim(await say(gateway))).do("fail", error="No")
+    newer = await say(gateway, "Again")
+    assert newer["id"] in (await gateway.steer(failed, "retry", 409))["detail"]
+
+
+async def test_a_worker_reads_the_files_of_earlier_tasks_that_were_anothers(gateway):
+    earlier = await say(gateway, attachments=[{"filename": "a", "content_base64": "YQ=="}])
+    await gateway.steer(earlier, "assign", worker="research")
+    await gateway.steer(earlier, "complete")
+    run = await gateway.claim(await say(gateway, "Again"))
+    assert await gateway.get(f"/v1/attachments/{earlier['attachments'][0]['id']}", key=run.key) == b"a"

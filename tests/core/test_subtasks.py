@@ -53,6 +53,7 @@ async def test_retrying_under_a_submitted_result_takes_it_out_of_review(gateway)
     run, parent = await lead(gateway)
     await (await gateway.claim(child := await run.delegate())).do("fail", error="Flaky")
     assert (await run.do("submit", summary="Fine"))["result"]["gaps"][0]["error"]["message"] == "Flaky"
+    await gateway.call("POST", f"/v1/tasks/{parent['id']}/subtasks/retry", key=run.key, expect=409)
     await gateway.steer(parent, "subtasks/retry")
     assert await statuses(gateway, parent, child) == ["WAITING", "ASSIGNED"]
     await gateway.submitted(child)

@@ -74,6 +74,7 @@ CREATE TABLE taskgate.updates (
     external_id text,
     metadata jsonb NOT NULL DEFAULT '{}',
     origin jsonb,
+    delivery_id uuid,
     may_open boolean NOT NULL DEFAULT false,  -- if no worker sees it, it opens a follow-up
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (task_id, seq)
