@@ -1,0 +1,117 @@
+"""Every page, empty and full of awkward text: axe passes it in light and dark, and it fits a phone."""
+
+import pytest
+from axe_playwright_python.async_playwright import Axe
+
+from tests.support.gateway import WITH_WAYS_OUT, letter
+from tests.support.waiting import until
+
+ARABIC = "لم يصل الطرد بعد، أرجو المساعدة. " * 5
+UNBROKEN = "Donaudampfschifffahrt" * 9
+MARKDOWN = f"""# Charged twice
+
+{ARABIC}
+
+- [The invoice](https://example.org/7) {UNBROKEN}
+- פריט ראשון ברשימה
+
+| {"Column | " * 14}
+|{"---|" * 14}
+| {"49.00 | " * 14}
+
+```
+{UNBROKEN}
+```
+"""
+LISTS = {"inbox": "/", "new task": "/tasks/new", "deliveries": "/deliveries", "health": "/health", "keys": "/keys"}
+EMPTY_PAGES = LISTS | {"sign in": "/sign-in", "error": "/tasks/unknown", "no match": "/?q=nothing"}
+
+
+async def in_review(gateway):
+    """With a reply, an action, a gap and newer input."""
+    mail = letter(MARKDOWN, [(f"{UNBROKEN}.csv", b"1,2")], Subject="Charged twice in March", Message_ID="<1@x>")
+    task = await gateway.created(await gateway.mail(mail))
+    run = await gateway.claim(task)
+    done, failed = await run.delegate("Check the payment log"), await run.delegate(ARABIC)
+    await gateway.submitted(done, "Two charges of 49.00")
+    await (await gateway.claim(failed)).do("fail", error="No access to the wiki")
+    proposal = {"reply": "We have refunded you.", "action": {"refund": UNBROKEN}, "based_on": [done["id"]]}
+    await run.do("submit", summary="Refund the second charge", **proposal)
+    await gateway.mail(letter("Any news?\n\nOn Monday, Ana <ana@example.org> wrote:\n> Hello\n", In_Reply_To="<1@x>"))
+    return task
+
+
+async def with_a_failing_call(gateway):
+    task = await gateway.created(await gateway.deliver("repo"))
+    await gateway.steer(await gateway.submitted(task, action={"close": True}), "approve")
+
+    async def troubled():
+        return (await gateway.get("/v1/jobs", troubled="true"))["items"]
+
+    await until(troubled)
+
+
+async def full_pages(gateway):
+    await with_a_failing_call(gateway)
+    await gateway.deliver("hook")
+    await gateway.deliver("chat")
+    await gateway.post("repo", (b"unsigned", {}))
+    await gateway.call("POST", "/v1/keys", {"name": UNBROKEN, "role": "reviewer"}, expect=201)
+    delivery = await gateway.mail(
+        letter(ARABIC, Subject=ARABIC, From=f"{'Wolfeschlegel ' * 6}<{'w' * 60}@example.org>")
+    )
+    blocked = await gateway.create("Rotate the keys", worker="research", priority="high")
+    await (await gateway.claim(blocked)).do("block", note=f"Which account? {UNBROKEN}")
+    failed = await gateway.create(UNBROKEN, worker="research", priority="urgent")
+    await (await gateway.claim(failed)).do("fail", error=f"No such host: {UNBROKEN}")
+    await gateway.create(ARABIC, body="שלום, ההזמנה לא הגיעה.")
+    return LISTS | {
+        "delivery": f"/deliveries/{delivery['id']}",
+        "queued": f"/tasks/{delivery['task_ids'][0]}",
+        "blocked": f"/tasks/{blocked['id']}",
+        "failed": f"/tasks/{failed['id']}",
+        "review": f"/tasks/{(await in_review(gateway))['id']}",
+    }
+
+
+async def empty_pages(gateway):
+    return EMPTY_PAGES
+
+
+async def serious_violations(page, **options):
+    report = await Axe().run(page, options={"resultTypes": ["violations"], **options})
+    return [
+        f"{violation['id']}: {node['html'][:200]}"
+        for violation in report.response["violations"]
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+
+
+async def faults_of(page):
+    await page.emulate_media(color_scheme="light")
+    await page.set_viewport_size({"width": 1280, "height": 800})
+    faults = await serious_violations(page)
+    # The scheme changes nothing but colours.
+    await page.emulate_media(color_scheme="dark")
+    faults += await serious_violations(page, runOnly=["color-contrast", "link-in-text-block"])
+    for width in (1280, 870, 320):
+        await page.set_viewport_size({"width": width, "height": 800})
+        if await page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append(f"scrolls sideways at {width} px")
+        if await page.evaluate("[...document.querySelectorAll('.tag')].some((t) => t.offsetHeight > t.offsetWidth)"):
+            faults.append(f"a tag is squeezed at {width} px")
+    return faults
+
+
+@pytest.mark.parametrize("pages", [empty_pages, full_pages])
+async def test_every_page_passes_axe_and_fits_the_screen(start, sign_in, pages):
+    gateway = await start(config=WITH_WAYS_OUT)
+    page, faults = await sign_in(gateway), []
+    for name, path in (await pages(gateway)).items():
+        assert (await page.goto(path)).status == (404 if name == "error" else 200), name
+        await page.locator("details").evaluate_all("(folds) => folds.forEach((fold) => fold.open = true)")
+        if name == "inbox" and pages is full_pages:
+            await page.get_by_role("checkbox").first.check()  # shows the bar of bulk actions
+        faults += [f"{name}: {fault}" for fault in await faults_of(page)]
+    assert faults == []
