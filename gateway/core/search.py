@@ -1,6 +1,5 @@
 """Finds tasks that have words beginning with each word of a query."""
 
-import re
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 from uuid import UUID
@@ -12,9 +11,11 @@ from gateway.schemas import Page
 RowT = TypeVar("RowT")
 RECENT = 1000
 
-# Thai, Lao, Khmer, Chinese and Japanese put no spaces between words.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _QUERY = "SELECT string_agg(quote_literal(word) || ':*', ' & ') FROM unnest(taskgate.words($1)) word"
+_RUNS = """
+    SELECT array_agg('%' || run[1] || '%')
+    FROM regexp_matches(taskgate.folded($1), taskgate.unspaced() || '{2,}', 'g') run
+"""
 _WORDS = "array_to_tsvector(taskgate.words(taskgate.text_of(task_id)))"
 _MATCHES = f"words @@ $::text::tsquery OR (words IS NULL AND {_WORDS} @@ $::text::tsquery)"
 _NEWEST = f"(SELECT * FROM taskgate.search ORDER BY task_id DESC LIMIT {RECENT}) newest"
@@ -26,14 +27,16 @@ async def search(
     """`fetch` gets a page, newest first, under one more condition."""
     if not (text := (text or "").strip()[:500]):
         return await fetch({})
-    if _UNSPACED.search(text) or not (query := await tx.db.fetchval(_QUERY, text)):
+    if not (query := await tx.db.fetchval(_QUERY, text)):
         return await fetch({"taskgate.text_of(id) ILIKE $": containing(text)})
+    # The index knows which unspaced characters a task has, but not their order.
+    in_order = {"taskgate.folded(taskgate.text_of(id)) LIKE ALL($)": await tx.db.fetchval(_RUNS, text)}
     # A common word fills the page from the newest tasks, and a rare one is quick in the index. The planner cannot
     # tell which a prefix is.
-    page = await fetch({f"id = ANY(ARRAY(SELECT task_id FROM {_NEWEST} WHERE {_MATCHES}))": query})
+    page = await fetch({f"id = ANY(ARRAY(SELECT task_id FROM {_NEWEST} WHERE {_MATCHES}))": query} | in_order)
     if page.next_cursor:
         return page
-    return await fetch({f"id = ANY(ARRAY(SELECT task_id FROM taskgate.search WHERE {_MATCHES}))": query})
+    return await fetch({f"id = ANY(ARRAY(SELECT task_id FROM taskgate.search WHERE {_MATCHES}))": query} | in_order)
 
 
 async def text_changed(tx: Transaction, task_id: UUID) -> None:

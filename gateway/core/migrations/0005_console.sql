@@ -29,9 +29,24 @@ CREATE INDEX search_by_word ON taskgate.search USING gin (words) WITH (gin_pendi
 CREATE INDEX search_to_index ON taskgate.search (task_id) WHERE words IS NULL;
 INSERT INTO taskgate.search SELECT id FROM taskgate.tasks;
 
+-- Without case, accents or width. U+034F breaks up long runs of marks, which take quadratic time to normalize.
+CREATE FUNCTION taskgate.folded(content text) RETURNS text LANGUAGE sql IMMUTABLE AS $$
+    SELECT replace(replace(lower(regexp_replace(
+        normalize(regexp_replace(content, '[^[:ascii:]]{30}', U&'\\&\034F', 'g'), NFKD), '[\u0300-\u036f]', '', 'g'
+    )), 'ς', 'σ'), 'ß', 'ss')
+$$;
+
+-- Thai, Lao, Khmer, Chinese and Japanese put no spaces between words.
+CREATE FUNCTION taskgate.unspaced() RETURNS text LANGUAGE sql IMMUTABLE AS $$
+    SELECT '[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]'
+$$;
+
+-- Each unspaced character counts as a word. The limit keeps the words within a tsvector's megabyte.
 CREATE FUNCTION taskgate.words(content text) RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
     SELECT ARRAY(
-        SELECT left(word, 60) FROM regexp_split_to_table(lower(content), '[^[:alnum:]]+') word WHERE word <> ''
+        SELECT left(word, 60) FROM regexp_split_to_table(
+            regexp_replace(left(taskgate.folded(content), 250000), taskgate.unspaced(), ' \& ', 'g'), '[^[:alnum:]]+'
+        ) word WHERE word <> ''
     )
 $$;
 
