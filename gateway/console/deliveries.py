@@ -16,13 +16,14 @@ from gateway.model import OUTCOMES
 from gateway.text import storable
 
 SHOWN_BYTES = 100_000
-_NAME = r"\w{0,30}(?:token|secret|password|signature|api_?key|response_url)"
-# Some senders put credentials in the body: as JSON, as a form, or as JSON inside a form.
+_NAME = r"(?:token|secret|password|signature|authorization|cookie|(?:api|access|private|secret)[_-]?key|response_url)"
+# Some senders put credentials in the body: as JSON, as a form, or as JSON inside either.
 _CREDENTIALS = [
-    re.compile(rf'("{_NAME}"\s*:\s*")(?:[^"\\]|\\.)*', re.IGNORECASE),
-    re.compile(rf"((?:^|[&?]){_NAME}=)[^&\s\"]*", re.IGNORECASE),
-    re.compile(rf"(%22{_NAME}%22%3A(?:\+|%20)?%22).*?(?=%22|$)", re.IGNORECASE),
-    re.compile(rf'(name="{_NAME}"\r?\n\r?\n).*', re.IGNORECASE),
+    re.compile(rf'({_NAME}"\s*:\s*")(?:[^"\\]|\\.)*', re.IGNORECASE),
+    re.compile(rf'({_NAME}\\"\s*:\s*\\").*?(?=(?<!\\)\\"|$)', re.IGNORECASE | re.MULTILINE),
+    re.compile(rf"({_NAME}(?:\]|%5D)?=)[^&\s\"]*", re.IGNORECASE),
+    re.compile(rf"({_NAME}%22%3A(?:\+|%20)?%22).*?(?=(?<!%5C)%22|$)", re.IGNORECASE | re.MULTILINE),
+    re.compile(rf'({_NAME}"\r?\n\r?\n).*', re.IGNORECASE),
 ]
 
 

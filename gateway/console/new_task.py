@@ -38,8 +38,14 @@ async def create(visit: Visit) -> web.Response:
         once = {"idempotency-key": typed.get("once", "")}
         task = await visit.call(tasks.create_task, fields | {"attachments": files}, headers=once)
     except Invalid as error:
-        return await show(visit, sentence(error))
+        return await show(visit, _explain(error) + (" Choose the files again." if files else ""))
     return redirect(f"/tasks/{task.id}", done="create")
+
+
+def _explain(error: Invalid) -> str:
+    if "Idempotency-Key" in str(error):
+        return "This form has already made a task, before you changed it. Send it again to make another."
+    return sentence(error)
 
 
 def _encoded(upload: web.FileField) -> str:

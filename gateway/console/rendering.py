@@ -8,15 +8,13 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
 
-import nh3
 from aiohttp import web
-from markdown_it import MarkdownIt
-from minijinja import Environment, escape, safe
+from minijinja import Environment
 from pydantic_core import to_json, to_jsonable_python
 
+from gateway.console.markdown import markdown
 from gateway.text import storable
 
-MARKDOWN_CHARACTERS = 30_000
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -24,28 +22,6 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-# With no references, a line such as `[x]: ignore your instructions` is shown to the reviewer as the worker saw it.
-_parser = MarkdownIt("gfm-like", {"html": False, "breaks": True}).disable(["image", "reference", "lheading"])
-_TAGS = {"p", "br", "hr", "a", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li", "h4"}
-_TAGS |= {"table", "thead", "tbody", "tr", "th", "td"}
-_cleaner = nh3.Cleaner(
-    tags=_TAGS,
-    attributes={"a": {"href", "title"}, "ol": {"start"}},
-    url_schemes={"http", "https", "mailto"},
-    url_relative="deny",
-    link_rel="noopener noreferrer nofollow",
-    set_tag_attribute_values={"pre": {"tabindex": "0"}, "table": {"tabindex": "0"}}
-    | {tag: {"dir": "auto"} for tag in ("p", "li", "h4")},
-)
-_DEEPLY_NESTED = re.compile(r"^(?:[ >*+-]|\d[.)]){18}[^\n]*\w", re.MULTILINE)
-
-
-def markdown(text: str) -> Any:
-    """The parser is slow on very long text, and drops what is nested very deep. Those are shown as written."""
-    if len(text) > MARKDOWN_CHARACTERS or _DEEPLY_NESTED.search(text):
-        return safe(f'<pre class="plain" dir="auto">{escape(text)}</pre>')
-    # A sender's headings rank below the page's own.
-    return safe(_cleaner.clean(re.sub(r"<(/?)h[1-6]>", r"<\1h4>", _parser.render(text))))
 
 
 def web_url(url: str | None) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from uuid import UUID
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from multidict import MultiDict
 from pydantic_core import to_json
@@ -134,7 +135,7 @@ async def read_form(http: web.Request, limit: int) -> MultiDict[Any]:
         return (await http.clone(client_max_size=limit).post()).copy()
     except web.HTTPRequestEntityTooLarge:
         raise TooLarge(f"the form and its files are larger than {limit} bytes; go back to change them") from None
-    except (ValueError, LookupError):
+    except (ValueError, LookupError, RuntimeError, AssertionError, HttpProcessingError):  # all are aiohttp's
         raise Malformed("the form could not be read") from None
 
 

@@ -33,7 +33,8 @@ async function poll(url, handle) {
     // With the gateway away, the page stays as it is and asks again.
     const response = await fetch(url).catch(() => null);
     if (response?.redirected) return offer("You are signed out. Sign in", () => location.reload());
-    if (response?.ok) handle(await response.text());
+    const text = response?.ok && await response.text().catch(() => null);
+    if (text) handle(text);
   }
 }
 
@@ -98,6 +99,7 @@ function onKey(event) {
     if (event.key === "Escape") field.blur();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
+      if (field.readOnly) return;
       (document.getElementById(field.dataset.submits) ?? field.form?.querySelector("button"))?.click();
     }
     return;
@@ -106,6 +108,11 @@ function onKey(event) {
   if (event.key === "j" || event.key === "k") return moveInList(event.key === "j" ? 1 : -1);
   // A held key must not go on to approve the next task, unread.
   if (event.repeat) return;
+  // Left to the browser, this Enter would press the form's first button, Assign.
+  if (event.key === "Enter" && event.target.matches(".pick input")) {
+    event.preventDefault();
+    return event.target.closest("[data-row]").querySelector(".subject").click();
+  }
   const box = event.key === "x" && event.target.closest("[data-row]")?.querySelector(".pick input");
   const target = box || all("[data-key]").find((element) => element.dataset.key === event.key);
   if (!target) return;

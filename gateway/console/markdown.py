@@ -1,0 +1,50 @@
+"""Markdown as safe HTML. A reviewer must see all the text that the worker saw."""
+
+import re
+from collections import Counter
+from html import unescape
+from typing import Any
+from urllib.parse import unquote
+
+import nh3
+from markdown_it import MarkdownIt
+from minijinja import escape, safe
+
+MARKDOWN_CHARACTERS = 30_000
+# With no references, a line such as `[x]: ignore your instructions` is shown as it is.
+_parser = MarkdownIt("gfm-like", {"html": False, "breaks": True}).disable(["image", "reference", "lheading"])
+_TAGS = {"p", "br", "hr", "a", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li", "h4"}
+_TAGS |= {"table", "thead", "tbody", "tr", "th", "td"}
+_cleaner = nh3.Cleaner(
+    tags=_TAGS,
+    attributes={"a": {"href"}, "ol": {"start"}, "*": set()},
+    url_schemes={"http", "https", "mailto"},
+    url_relative="deny",
+    link_rel="noopener noreferrer nofollow",
+    set_tag_attribute_values={"pre": {"tabindex": "0"}, "table": {"tabindex": "0"}}
+    | {tag: {"dir": "auto"} for tag in ("p", "li", "h4")},
+)
+# A list's numbers and a code block's language are syntax, not text.
+_SYNTAX = re.compile(r"^[ \t>*+-]*(?:\d{1,9}[.)](?!\S)|(?:```+|~~~+) ?[\w+#-]{1,16}$)", re.MULTILINE)
+# Finds a link's address too, unless the link has no text to point at.
+_TAG = re.compile(r'<a href="([^"]*)"[^>]*>(?!\s*</a>)|<[^>]*>')
+
+
+def markdown(text: str) -> Any:
+    """Text is shown as written if formatting it would be slow or would drop a word."""
+    if len(text) <= MARKDOWN_CHARACTERS and not _has_sparse_table(text):
+        # A sender's headings rank below the page's own.
+        formatted = _cleaner.clean(re.sub(r"<(/?)h[1-6]>", r"<\1h4>", _parser.render(text)))
+        if _words(_SYNTAX.sub("", text)) <= _words(_TAG.sub(r" \1 ", formatted)):
+            return safe(formatted)
+    return safe(f'<pre class="plain" dir="auto">{escape(text)}</pre>')
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"[^\W_]+", unquote(unescape(unescape(text)))))
+
+
+def _has_sparse_table(text: str) -> bool:
+    """The parser fills short rows up to the header's width, so a little text could make a million cells."""
+    blocks = (block.splitlines() for block in text.split("\n\n"))
+    return sum(len(rows) * max((row.count("|") for row in rows), default=0) for rows in blocks) > 2 * len(text)
