@@ -3,11 +3,11 @@
 import argparse
 import sys
 
-from benchmarks import claim, mail_growth, webhook
+from benchmarks import claim, console, mail_growth, webhook
 from benchmarks.support.errors import BenchmarkError
 from benchmarks.support.rounds import Options
 
-BENCHMARKS = {"claim": claim.run, "mail_growth": mail_growth.run, "webhook": webhook.run}
+BENCHMARKS = {"claim": claim.run, "console": console.run, "mail_growth": mail_growth.run, "webhook": webhook.run}
 
 
 def main() -> None:

@@ -1,0 +1,67 @@
+"""Tasks as a help desk has them, made through a gateway's intake and API."""
+
+import json
+import random
+import secrets
+from typing import Any
+from urllib.request import Request
+
+from benchmarks.support.gateway import Gateway
+from benchmarks.support.processes import direct
+
+_SECRET = secrets.token_hex(16)
+CONFIG = f"""
+[workers.bench]
+
+[sources.bench]
+type = "webhook"
+auth = "bearer"
+secret = "{_SECRET}"
+worker = "bench"
+"""
+COUNT = 200
+COMMON_WORD = "invoice"
+REFERENCE = "REF0"  # in every task, for a copy to replace with one of its own
+
+_TOPICS = (COMMON_WORD, "refund", "password", "shipment", "outage")
+_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
+_ENDINGS = {"complete": 80, "cancel": 5, "submit": 4, "block": 2, "fail": 2, "wait": 7}
+
+
+def make_seeds(gateway: Gateway) -> None:
+    chance = random.Random(0)
+    endings = chance.choices(list(_ENDINGS), list(_ENDINGS.values()), k=COUNT)
+    for number, ending in enumerate(endings):
+        message = {
+            "subject": f"{_TOPICS[number % len(_TOPICS)].title()} {REFERENCE}: {_text(chance, 4)}",
+            "external_id": f"ticket-{number}",
+            "priority": chance.choice(["low", "normal", "normal", "high", "urgent"]),
+        }
+        for _ in range(chance.choice([1, 1, 2, 3])):
+            body = {"body": _text(chance, chance.randint(20, 200))}
+            receipt = _post(gateway, "/in/bench", message | body, Authorization=f"Bearer {_SECRET}")
+        _work_on(gateway, receipt["task_ids"][0], ending, _text(chance, 15))
+
+
+def _text(chance: random.Random, words: int) -> str:
+    """As in a language, a few words are everywhere and most are rare."""
+    ranks = (int(50_000 ** chance.random()) for _ in range(words))
+    return " ".join("".join(random.Random(rank).choices(_SYLLABLES, k=len(str(rank)))) for rank in ranks)
+
+
+def _work_on(gateway: Gateway, task_id: str, ending: str, text: str) -> None:
+    if ending == "wait":
+        return
+    path = f"/v1/tasks/{task_id}/{ending}"
+    claim = _post(gateway, "/v1/claims", {"worker": "bench", "task_id": task_id})
+    if ending in ("complete", "cancel"):
+        _post(gateway, path, {"note": text})
+    else:
+        fields = {"submit": {"summary": text}, "block": {"note": text}, "fail": {"error": text, "retry": False}}
+        _post(gateway, path, fields[ending], **{"Taskgate-Lease": claim["lease"]["token"]})
+
+
+def _post(gateway: Gateway, path: str, body: object, **headers: str) -> Any:
+    usual = {"Authorization": f"Bearer {gateway.admin_key}", "Content-Type": "application/json"}
+    with direct.open(Request(gateway.url + path, json.dumps(body).encode(), usual | headers), timeout=30) as answer:
+        return json.load(answer)
