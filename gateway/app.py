@@ -21,6 +21,7 @@ from gateway.intake import Intake
 from gateway.jobs import Background
 from gateway.postgres import embedded_postgres
 from gateway.smtp import SmtpServer
+from gateway.smtp.access import tls_context
 
 DRAIN_SECONDS = 15
 
@@ -33,6 +34,18 @@ class Gateway:
     smtp: Address
     services: Services
     background: Background
+    smtp_server: SmtpServer
+
+    async def reload(self, config: Config) -> None:
+        """Raises, having changed nothing, if the new config cannot be used."""
+        core = self.services.core
+        before = (core.config.database, core.config.http.listen, core.config.smtp.listen)
+        if (config.database, config.http.listen, config.smtp.listen) != before:
+            raise ConfigError("a change to [database], http.listen or smtp.listen needs a restart")
+        tls = tls_context(config.smtp)
+        await check_function(core, config)
+        core.config, self.smtp_server.tls, self.services.intake.budget.limits = config, tls, config.limits
+        await self.background.restart_listeners()
 
 
 @asynccontextmanager
@@ -54,7 +67,7 @@ async def run_gateway(config: Config, url: str, admin_key: str) -> AsyncIterator
         smtp_socket = stack.enter_context(_listen(config.smtp.listen, "--smtp"))
         core = await stack.enter_async_context(Core(url, config))
         await migrate(core)
-        await check_function(core)
+        await check_function(core, config)
         intake = Intake(core)
         stack.callback(intake.parsers.close)
         background = await stack.enter_async_context(Background(core, intake))
@@ -62,7 +75,7 @@ async def run_gateway(config: Config, url: str, admin_key: str) -> AsyncIterator
 
         app = create_app(services)
         add_console(app)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        runner = web.AppRunner(app, access_log=None, keepalive_timeout=120, shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.SockSite(runner, http_socket, backlog=1024).start()
@@ -71,7 +84,7 @@ async def run_gateway(config: Config, url: str, admin_key: str) -> AsyncIterator
         stack.callback(smtp.close)
         stack.push_async_callback(intake.traffic.drain, DRAIN_SECONDS)
         yield Gateway(
-            Address(*http_socket.getsockname()[:2]), Address(*smtp_socket.getsockname()[:2]), services, background
+            Address(*http_socket.getsockname()[:2]), Address(*smtp_socket.getsockname()[:2]), services, background, smtp
         )
 
 

@@ -66,7 +66,9 @@ class JobQuery(Query):
 
 class Refusal(Model):
     reason: str
-    status: int | None = Field(description="The HTTP answer; null for trouble of the source's own listener")
+    status: int | None = Field(
+        description="The HTTP answer or its like over SMTP; null for trouble of the source's own listener"
+    )
     count: int
     last_at: datetime
 

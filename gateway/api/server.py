@@ -6,6 +6,7 @@ from aiohttp import web
 
 from gateway.api.deliveries import receive
 from gateway.api.http import SERVICES, Services, answer_errors, json_response
+from gateway.api.metrics import metrics
 from gateway.api.openapi import Json, document
 from gateway.api.routes import ROUTES
 
@@ -19,6 +20,7 @@ def create_app(services: Services) -> web.Application:
     app.router.add_get("/healthz", _alive)
     app.router.add_get("/readyz", _ready)
     app.router.add_get("/openapi.json", _describe)
+    app.router.add_get("/metrics", metrics)
     for route in ROUTES:
         app.router.add_route(route.method, route.path, route.handle)
     return app

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 from gateway import app
@@ -14,7 +15,8 @@ from gateway.cli import options
 from gateway.cli.install import Install, reachable
 from gateway.config import Config
 from gateway.console import first_link
-from gateway.logs import configure_logs
+from gateway.errors import TaskgateError
+from gateway.logs import configure_logs, log
 from gateway.postgres import default_data_dir
 
 
@@ -32,22 +34,37 @@ def serve(
     with suppress(ValueError, OSError):  # the usual soft limit of 1,024 files is below our cap on connections
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     with suppress(asyncio.CancelledError):
-        asyncio.run(_serve(install, settings))
+        asyncio.run(
+            _serve(install, settings, lambda: Install(install.config_file, data_dir).config(database_url, http, smtp))
+        )
 
 
-async def _serve(install: Install, config: Config) -> None:
+async def _serve(install: Install, config: Config, read_again: Callable[[], Config]) -> None:
     task = asyncio.current_task()
     assert task
     for number in (signal.SIGTERM, signal.SIGINT):
         # Only the first signal counts: another must not interrupt the shutdown.
         asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    hung_up = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, hung_up.set)
     admin_key = install.admin_key()
     async with app.database_url(config, install.data_dir) as url, app.run_gateway(config, url, admin_key) as gateway:
         install.record_serving(gateway.http, gateway.smtp)
         # Where the operator has set the admin key, this output may be a log, which is no place for a way in.
         link = None if os.environ.get("TASKGATE_ADMIN_KEY") else await first_link(gateway.services)
         print(_welcome(install, config, gateway, link), flush=True)
-        await asyncio.Future()
+        while await hung_up.wait():
+            hung_up.clear()
+            await _reload(gateway, read_again)
+
+
+async def _reload(gateway: app.Gateway, read_again: Callable[[], Config]) -> None:
+    try:
+        await gateway.reload(read_again())
+    except (TaskgateError, OSError) as error:
+        log.error("the config was not reloaded, and the old one stays", reason=str(error))
+    else:
+        log.info("config reloaded")
 
 
 def _welcome(install: Install, config: Config, gateway: app.Gateway, link: str | None) -> str:

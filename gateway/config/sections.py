@@ -10,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ByteSize,
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PlainValidator,
     PositiveFloat,
@@ -193,6 +194,12 @@ class Downloads(Settings):
     timeout_seconds: PositiveFloat = 30
 
 
+class Retention(Settings):
+    raw_days: NonNegativeFloat = 30
+    ignored_days: NonNegativeFloat = 7
+    task_days: NonNegativeFloat | None = None
+
+
 class Log(Settings):
     level: Annotated[Literal["debug", "info", "warning", "error"], Lowercase] = "info"
     format: Annotated[Literal["text", "json"], Lowercase] = "text"
@@ -209,5 +216,6 @@ class Sections(Settings):
     database: Database = Database()
     core: CoreFunction = CoreFunction()
     downloads: Downloads = Downloads()
+    retention: Retention = Retention()
     limits: Limits = Limits()
     log: Log = Log()

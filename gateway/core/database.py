@@ -14,6 +14,7 @@ from gateway.config import Config
 from gateway.core.signals import Signals
 from gateway.errors import StartupError, Unavailable
 from gateway.logs import log
+from gateway.metrics import Metrics
 
 # Settings are local to the transaction, because PgBouncer shares sessions.
 _BEGIN = """
@@ -65,6 +66,7 @@ class Core:
     def __init__(self, url: str, config: Config) -> None:
         self.url = url
         self.config = config
+        self.metrics = Metrics()
         self.signals = Signals()
         self._pool = asyncpg.create_pool(
             url,

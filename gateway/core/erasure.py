@@ -38,10 +38,8 @@ _FREE_BLOBS = """
 
 
 async def erase(tx: Transaction, task: LockedTask) -> None:
-    tree = await tx.db.fetch(_TREE, task.id)
-    ids = [row["id"] for row in tree]
-    await blank(tx, await tx.db.fetchval(_DELIVERIES, ids, list({row["source_name"] for row in tree})))
-    await _delete(tx, task, ids)
+    tree = await delete_tree(tx, task)
+    await blank(tx, await tx.db.fetchval(_DELIVERIES, list(tree), list(set(tree.values()))))
     for parent in await select_tasks(tx, "id = $1", task.parent_id):
         await _blank_gap(tx, parent.id, task.id)
         await resume_if_settled(tx, parent)
@@ -55,7 +53,10 @@ async def _blank_gap(tx: Transaction, parent_id: UUID, subtask_id: UUID) -> None
         await tx.db.execute(statement, parent_id, str(subtask_id), [*path, "gaps"], blanked)
 
 
-async def _delete(tx: Transaction, task: LockedTask, ids: list[UUID]) -> None:
+async def delete_tree(tx: Transaction, task: LockedTask) -> dict[UUID, str]:
+    """Returns the source of each task that it deleted."""
+    tree = {row["id"]: row["source_name"] for row in await tx.db.fetch(_TREE, task.id)}
+    ids = list(tree)
     blobs = await tx.db.fetchval("SELECT array_agg(sha256) FROM taskgate.attachments WHERE task_id = ANY($1)", ids)
     # The hashed keys stay a while, so that a redelivery cannot revive the task.
     await tx.db.execute(
@@ -68,3 +69,4 @@ async def _delete(tx: Transaction, task: LockedTask, ids: list[UUID]) -> None:
         "SELECT true FROM taskgate.tasks WHERE conversation_id = $1 LIMIT 1", task.conversation_id
     ):
         await tx.db.execute(_FORGET_CONVERSATION, task.conversation_id)
+    return tree

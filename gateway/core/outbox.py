@@ -155,6 +155,11 @@ async def list_jobs(tx: Transaction, query: JobQuery) -> Page[Job]:
     return await fetch_page(tx, Job, _SELECT, conditions, "id DESC", query.limit)
 
 
+async def count_jobs(tx: Transaction) -> list[tuple[str, str, int]]:
+    rows = await tx.db.fetch("SELECT kind, status, count(*) FROM taskgate.jobs GROUP BY 1, 2")
+    return [(kind, status, count) for kind, status, count in rows]
+
+
 async def run_again(tx: Transaction, job_id: UUID) -> None:
     """Now, with all its attempts. One that is running is left to finish."""
     statement = "UPDATE taskgate.jobs SET status = 'pending', attempts = 0, run_at = now()"

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from gateway.config import Config
 from gateway.core.database import Core, Transaction
 from gateway.errors import ConfigError
 
@@ -23,8 +24,8 @@ async def hand_over(tx: Transaction, task_ids: list[UUID], update_seq: int | Non
         await tx.db.execute("SET LOCAL enable_seqscan = off")
 
 
-async def check_function(core: Core) -> None:
-    if function := core.config.core.function:
+async def check_function(core: Core, config: Config) -> None:
+    if function := config.core.function:
         async with core.transaction(reading=True) as tx:
             if not await tx.db.fetchval("SELECT to_regprocedure($1) IS NOT NULL", f"{function}(jsonb)"):
                 raise ConfigError(f"core.function: the database has no function {function}(jsonb)")

@@ -51,8 +51,9 @@ class Committer:
         return await unit.done
 
     async def _write(self, entries: list[Entry], seconds: float | None = None) -> list[Receipt]:
-        async with self._core.transaction(seconds=seconds) as tx:
-            return await ingest(tx, entries)
+        with self._core.metrics.commit_seconds.time():
+            async with self._core.transaction(seconds=seconds) as tx:
+                return await ingest(tx, entries)
 
     async def _drain(self) -> None:
         while self._waiting:

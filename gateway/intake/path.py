@@ -82,6 +82,7 @@ class Intake:
             entries.append(await self.parsers.prepare(arrival, config))
         receipts = await self._committer.commit(entries)
         for entry, receipt in zip(entries, receipts, strict=True):
+            self._core.metrics.deliveries.labels(entry.source_name, receipt.outcome).inc()
             tasks = [str(task_id) for task_id in receipt.task_ids[:5]]
             log.info("delivery", id=str(entry.id), source=entry.source_name, outcome=receipt.outcome, tasks=tasks)
         return receipts

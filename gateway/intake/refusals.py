@@ -16,6 +16,7 @@ class Refusals:
         self._unsaved: Counter[tuple[str, str, int | None]] = Counter()
 
     def add(self, source_name: str, reason: str, status: int | None = None) -> None:
+        self._core.metrics.refusals.labels(source_name, status or "listener").inc()
         key = (source_name, one_line(reason), status)
         if key not in self._unsaved:
             if len(self._unsaved) >= MOST_UNSAVED:

@@ -7,6 +7,7 @@ import asyncpg
 
 from gateway.core import Core, clocks, search, watchdog
 from gateway.core.database import CONNECTION_ERRORS
+from gateway.core.retention import apply_retention
 from gateway.errors import Unavailable
 from gateway.intake import Intake
 from gateway.jobs.calls import Publish, Wake
@@ -46,6 +47,7 @@ class Background:
             (lambda: clocks.sweep(core), 0.5),
             (lambda: watchdog.patrol(core), 0.5),
             (self._index_for_search, 0),
+            (lambda: apply_retention(core), 600),
             (self._intake.refusals.save, 1),
         ]
         if not core.config.database.pgbouncer:  # there, LISTEN succeeds and delivers nothing

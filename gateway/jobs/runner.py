@@ -112,6 +112,7 @@ class Runner:
         self, handler: Handler, job: ClaimedJob, failure: TemporaryFailure | PermanentFailure
     ) -> None:
         reason = one_line(str(failure), 1000)
+        self._core.metrics.job_failures.labels(job.kind).inc()
         log.warning("job failed", job=str(job.id), kind=job.kind, task=str(job.task_id), attempt=job.attempts)
         async with self._core.transaction() as tx:
             task = await lock_task(tx, job.task_id)

@@ -117,6 +117,10 @@ class Session(smtp.SMTP):
                 self._committing = True
                 receipts = await self._intake.accept(self._requests(mail))
                 await self.push(f"250 2.0.0 committed as {receipts[0].delivery_id}")
+        except (TooLarge, Unavailable) as error:
+            for adapter, _ in self._requests(b""):
+                self._intake.refusals.add(adapter.name, str(error), error.status)
+            raise
         finally:
             self._committing = False
             self.envelope = smtp.Envelope()

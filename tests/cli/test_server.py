@@ -1,9 +1,13 @@
 import json
+import signal
 import socket
 import stat
 
+import aiohttp
+
 from tests.support.command import ANY_PORTS, serving, taskgate
 from tests.support.gateway import ADMIN_KEY, letter
+from tests.support.waiting import until
 
 
 async def test_with_no_config_every_source_makes_a_task(folder):
@@ -57,3 +61,24 @@ async def test_outside_text_cannot_drive_the_terminal(folder, gateway):
         out = (await taskgate(folder, *command, TASKGATE_URL=gateway.url, TASKGATE_KEY=ADMIN_KEY)).out
         assert "[red]a[2Jb" in out
         assert "\x1b" not in out
+
+
+async def test_sighup_reloads_a_good_config_and_keeps_the_old_one_for_a_bad_one(folder, db):
+    async def reload(text, logged):
+        (folder / "taskgate.toml").write_text(text)
+        server.send_signal(signal.SIGHUP)
+        await until(lambda: logged in (folder / "log").read_text())
+
+    async def status_with(secret):
+        async with aiohttp.request(
+            "POST", f"{server.url}/in/a", json={}, headers={"Authorization": f"Bearer {secret}"}
+        ) as answer:
+            return answer.status
+
+    source = '[sources.a]\ntype = "webhook"\nauth = "bearer"\nsecret = "%s"\n'
+    (folder / "taskgate.toml").write_text(source % "old")
+    async with serving(folder, "--database-url", db.url) as server:
+        await reload(source % "new" + "wroker = 'x'", "sources.a.wroker: unknown key")
+        assert [await status_with(secret) for secret in ("old", "new")] == [200, 401]
+        await reload(source % "new", "config reloaded")
+        assert [await status_with(secret) for secret in ("old", "new")] == [401, 200]

@@ -99,7 +99,7 @@ class Node:
     def __init__(self, gateway, session, stop):
         self.url, self.smtp = f"http://{gateway.http}", gateway.smtp
         self.core, self.intake = gateway.services.core, gateway.services.intake
-        self.background = gateway.background
+        self.background, self.reload = gateway.background, gateway.reload
         self.session, self.stop = session, stop
 
     async def request(self, method, path, body=None, headers=None, **query):

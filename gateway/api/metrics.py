@@ -1,0 +1,48 @@
+"""`/metrics`: the node's own counts, and the state of the database, which is the same from every node."""
+
+import time
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
+
+from gateway.api.http import SERVICES
+from gateway.core import Core, outbox, watchdog
+from gateway.errors import Unavailable
+from gateway.model import OUTCOMES
+
+
+async def metrics(request: web.Request) -> web.Response:
+    services, now = request.app[SERVICES], CollectorRegistry()
+    core = services.core
+    # A series that first appears at 1 shows no increase, so an alert would miss the first failure.
+    for name in core.config.adapters:
+        for outcome in OUTCOMES:
+            core.metrics.deliveries.labels(name, outcome)
+        for status in ("400", "401", "413", "503", "listener"):
+            core.metrics.refusals.labels(name, status)
+    Gauge("taskgate_in_flight_bytes", "Input held in memory", registry=now).set(services.intake.budget.used)
+    up = Gauge("taskgate_database_up", "Whether this node can read the database", registry=now)
+    try:
+        await _read_database(core, now)
+        up.set(1)
+    except Unavailable:
+        up.set(0)
+    body = generate_latest(core.metrics.registry) + generate_latest(now)
+    return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+async def _read_database(core: Core, registry: CollectorRegistry) -> None:
+    async with core.transaction(reading=True, seconds=4) as tx:
+        workers, jobs = await watchdog.worker_health(tx), await outbox.count_jobs(tx)
+    backlog = Gauge("taskgate_backlog", "Tasks waiting for a claim", ["worker"], registry=registry)
+    age = Gauge("taskgate_backlog_age_seconds", "How long the oldest has waited", ["worker"], registry=registry)
+    stalled = Gauge("taskgate_worker_stalled", "Whether the worker has stopped claiming", ["worker"], registry=registry)
+    for worker in workers:
+        backlog.labels(worker.name).set(worker.backlog)
+        age.labels(worker.name).set(
+            time.time() - worker.oldest_waiting_at.timestamp() if worker.oldest_waiting_at else 0
+        )
+        stalled.labels(worker.name).set(worker.stalled_since is not None)
+    waiting = Gauge("taskgate_jobs", "Downloads and outgoing calls", ["kind", "status"], registry=registry)
+    for kind, status, count in jobs:
+        waiting.labels(kind, status).set(count)
