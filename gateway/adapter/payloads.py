@@ -55,7 +55,7 @@ def _encoding(label: str) -> webencodings.Encoding | None:
 def parse_json(data: bytes) -> Any:
     """The value, with no NUL or lone surrogate in its strings and null for NaN."""
     try:
-        value = json.loads(data, strict=False, parse_float=_finite, parse_constant=_finite)
+        value = _JSON.decode(data.decode(json.detect_encoding(data), "surrogatepass"))
     except RecursionError:
         raise Malformed(f"the JSON is nested deeper than {JSON_DEPTH} levels") from None
     except UnicodeDecodeError as error:
@@ -72,6 +72,9 @@ def _finite(text: str) -> float | None:
     """1e999 reads as infinity, which cannot be written back as JSON."""
     number = float(text)
     return number if math.isfinite(number) else None
+
+
+_JSON = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
 
 
 def _check_depth(value: Any) -> None:

@@ -1,8 +1,8 @@
 """Takes a request from any listener to its commit."""
 
+import functools
 import re
 import time
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -25,9 +25,14 @@ HIDDEN = "(hidden)"
 _CREDENTIAL = re.compile(r"auth|cookie|signature|token|secret|password|hmac|jwt|lease|(?<!idempotency-)key")
 
 
+@functools.lru_cache(256)
+def _holds_credentials(header: str) -> bool:
+    return bool(_CREDENTIAL.search(header))
+
+
 def hide_credentials(request: Request) -> Request:
-    headers = {name: HIDDEN if _CREDENTIAL.search(name) else value for name, value in request.headers.items()}
-    return replace(request, headers=headers)
+    headers = {name: HIDDEN if _holds_credentials(name) else value for name, value in request.headers.items()}
+    return Request(request.body, headers, request.envelope)
 
 
 class Intake:
