@@ -130,6 +130,7 @@ def _keyless_paths(refs: Refs) -> dict[str, Json]:
         "/in/{source}": {"post": intake},
         "/healthz": {"get": _keyless("alive", "Say that the process serves.", state)},
         "/readyz": {"get": _keyless("ready", "Say that the database takes writes.", state)},
+        "/metrics": {"get": _keyless("metrics", "Read the Prometheus metrics.", {"text/plain": {}})},
         "/openapi.json": {"get": _keyless("describe", "Read this document.", _json({"type": "object"}))},
     }
 
