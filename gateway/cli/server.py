@@ -1,6 +1,7 @@
 """`taskgate serve`."""
 
 import asyncio
+import gc
 import os
 import resource
 import shlex
@@ -53,6 +54,9 @@ async def _serve(install: Install, config: Config, read_again: Callable[[], Conf
         # Where the operator has set the admin key, this output may be a log, which is no place for a way in.
         link = None if os.environ.get("TASKGATE_ADMIN_KEY") else await first_link(gateway.services)
         print(_welcome(install, config, gateway, link), flush=True)
+        # Requests leave little in cycles, and looking through all that was imported takes a twelfth of intake's time.
+        gc.freeze()
+        gc.set_threshold(20_000)
         while await hung_up.wait():
             hung_up.clear()
             await _reload(gateway, read_again)
