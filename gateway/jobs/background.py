@@ -60,7 +60,9 @@ class Background:
         """Gives way to intake: a task can be found before it is indexed, only more slowly."""
         async with self._core.transaction(seconds=60) as tx:
             indexed = await search.index_some(tx, INDEX_BATCH)
-        if indexed < INDEX_BATCH or self._intake.is_busy:
+        if self._intake.is_busy:
+            await asyncio.sleep(5)
+        elif indexed < INDEX_BATCH:
             await asyncio.sleep(1)
 
     async def restart_listeners(self) -> None:
