@@ -99,7 +99,7 @@ async def _check_function(report: Report, core: Core) -> None:
         report.add("core function", "skipped", "none is configured")
         return
     try:
-        await check_function(core)
+        await check_function(core, core.config)
     except TaskgateError as error:
         fix = "Create it, or correct core.function." if isinstance(error, ConfigError) else "Grant USAGE on its schema."
         report.add("core function", "failed", _reason(error), fix)
