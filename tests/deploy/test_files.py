@@ -1,0 +1,55 @@
+import re
+import shutil
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from gateway.config import load_config
+from tests.support.gateway import SECRET
+from tests.support.waiting import until
+
+ROOT = Path(__file__).parents[2]
+DEPLOY = ROOT / "deploy"
+VARIABLE = r'env = "(\w+)"'
+
+
+def kubernetes_config():
+    manifest = (DEPLOY / "kubernetes/taskgate.yaml").read_text()
+    return textwrap.dedent(re.search(r"taskgate\.toml: \|\n(.*?)^---", manifest, re.S | re.M)[1])
+
+
+@pytest.mark.parametrize("text", [(DEPLOY / "taskgate.toml").read_text(), kubernetes_config()], ids=["file", "k8s"])
+def test_each_config_loads_and_never_starts_a_database(text, tmp_path, monkeypatch):
+    for name in re.findall(VARIABLE, text):
+        monkeypatch.setenv(name, SECRET)
+    (tmp_path / "taskgate.toml").write_text(text)
+    assert load_config(tmp_path / "taskgate.toml").database.embedded is False
+
+
+def test_compose_passes_on_every_variable_that_the_config_reads():
+    passed = re.findall(r"^ +(\w+): \$\{", (DEPLOY / "compose.yaml").read_text(), re.M)
+    assert set(re.findall(VARIABLE, (DEPLOY / "taskgate.toml").read_text())) < set(passed)
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="needs promtool")
+@pytest.mark.parametrize("command", ["check rules alerts.yml", "test rules alerts_test.yml"])
+def test_promtool_accepts_the_alerts(command):
+    assert subprocess.run(["promtool", *command.split()], cwd=DEPLOY / "prometheus").returncode == 0
+
+
+async def test_every_metric_in_the_alerts_and_the_manual_exists(start):
+    node = await start(f'[workers.absent]\nwake_url = "http://127.0.0.1:1"\nsecret = "{SECRET}"')
+    await node.create(worker="absent")  # its wake call fails, which gives the job metrics a series
+    text = (DEPLOY / "prometheus/alerts.yml").read_text() + (ROOT / "docs/operations.md").read_text()
+    named = set(re.findall(r"\btaskgate_\w+", text))
+
+    async def page():
+        return (await node.request("GET", "/metrics")).body.decode()
+
+    async def job_has_failed():
+        return "taskgate_job_failures_total{" in await page()
+
+    await until(job_has_failed)
+    assert set() < named <= set(re.findall(r"^(?:# TYPE )?(\w+)", await page(), re.M))
