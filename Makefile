@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint format bench screenshot lock
+.PHONY: run test install lint format bench soak screenshot lock
 
 run: install
 	$(BIN)/taskgate serve $(ARGS)
@@ -21,6 +21,9 @@ format: install
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: install
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 screenshot: install
 	$(BIN)/python -m docs.screenshot

@@ -1,0 +1,70 @@
+"""What senders and workers were told, kept apart from the gateway, and its comparison with the database."""
+
+import hashlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import asyncpg
+
+from benchmarks.soak.inputs import MARK, Input, attachment
+
+# A follow-up copies messages that no worker saw. A copied update keeps its delivery's id, and a task that begins
+# with a copy was created by no delivery.
+_STORED = """
+    SELECT substring(body FROM $1)::int, conversation_id FROM taskgate.tasks
+    WHERE follows_id IS NULL OR id IN (SELECT task_ids[1] FROM taskgate.deliveries WHERE outcome = 'created'
+                                       AND task_ids[1] IN (SELECT id FROM taskgate.tasks WHERE follows_id IS NOT NULL))
+    UNION ALL
+    SELECT mark, conversation_id FROM (
+        SELECT DISTINCT substring(u.body FROM $1)::int AS mark, conversation_id, delivery_id
+        FROM taskgate.updates u JOIN taskgate.tasks t ON t.id = u.task_id WHERE kind = 'message'
+    ) messages
+"""
+_FILES = "SELECT filename, sha256(content) FROM taskgate.attachments_v1"
+_RESULTS = "SELECT result->>'id' FROM taskgate.tasks WHERE result IS NOT NULL"
+_UNFINISHED = """
+    SELECT id || ' ' || status FROM taskgate.tasks WHERE worker IS NOT NULL AND taskgate.phase(status) <> 'completed'
+"""
+
+
+@dataclass
+class Ledger:
+    acknowledged: list[Input] = field(default_factory=list)
+    delegated: list[Input] = field(default_factory=list)  # by workers, on top of the senders' inputs
+    results: set[str] = field(default_factory=set)
+    errors: list[str] = field(default_factory=list)
+    retries: Counter[str] = field(default_factory=Counter)
+
+    async def compare(self, url: str) -> dict[str, list[object]]:
+        """Each kind of failure, with its cases."""
+        places = defaultdict(list)
+        for number, conversation in await _fetch(url, _STORED, MARK):
+            places[number].append(conversation)
+        files = {tuple(row) for row in await _fetch(url, _FILES)}
+        inputs = self.acknowledged + self.delegated
+        stored = [one for one in inputs if places[one.number]]
+        return {
+            "lost": [one for one in inputs if not places[one.number]],
+            "doubled": [number for number, found in places.items() if number and len(found) > 1],
+            "in the wrong conversation": [one for one in stored if places[one.number][:1] != places[one.first][:1]],
+            "files lost or changed": [one for one in stored if one.source == "email" and _file(one) not in files],
+            "results lost": list(self.results - {row[0] for row in await _fetch(url, _RESULTS)}),
+            "permanent errors": list(self.errors),
+            "tasks stuck": list(await unfinished(url)),
+        }
+
+
+async def unfinished(url: str) -> list[str]:
+    return [row[0] for row in await _fetch(url, _UNFINISHED)]
+
+
+def _file(one: Input) -> tuple[str, bytes]:
+    return f"{one.number}.bin", hashlib.sha256(attachment(one.number)).digest()
+
+
+async def _fetch(url: str, query: str, *arguments: object) -> list[asyncpg.Record]:
+    db = await asyncpg.connect(url, server_settings={"work_mem": "64MB"})
+    try:
+        return await db.fetch(query, *arguments)
+    finally:
+        await db.close()

@@ -1,0 +1,76 @@
+"""`taskgate serve` processes that keep their ports from one life to the next."""
+
+import asyncio
+import os
+import re
+import secrets
+import signal
+import sys
+from pathlib import Path
+
+from benchmarks.support.errors import BenchmarkError
+from benchmarks.support.gateway import TASKGATE
+from benchmarks.support.processes import HOST, STOP_SECONDS, free_port
+
+ADMIN_KEY = secrets.token_hex(24)
+SECRET = f"whsec_{secrets.token_hex(16)}"
+FOR_A_WORKER = "urgently"
+DATABASE_SECONDS = 3
+# Short clocks, so that a fault can outlast them and the run still be short.
+CONFIG = f"""
+database.timeout_seconds = {DATABASE_SECONDS}
+downloads.enabled = false
+rules = [{{ when = "'{FOR_A_WORKER}' in subject", worker = "support" }}]
+
+[workers]
+support = {{ lease_seconds = 10, max_attempts = 50, delegates_to = ["research"] }}
+research = {{ lease_seconds = 10, max_attempts = 50, flow = "external" }}
+
+[sources]
+email = {{ type = "email", addresses = ["help@example.com"] }}
+github = {{ type = "github", secret = "{SECRET}" }}
+slack = {{ type = "slack", secret = "{SECRET}", channels = ["*"] }}
+webhook = {{ type = "webhook", secret = "{SECRET}" }}
+"""
+
+
+class Node:
+    def __init__(self, home: Path, database_url: str, acknowledge_early: bool) -> None:
+        home.mkdir()
+        (home / "taskgate.toml").write_text(CONFIG)
+        self.name, self.log = home.name, home / "log"
+        self.smtp_port, http = free_port(), f"{HOST}:{free_port()}"
+        self.url = f"http://{http}"
+        program = [sys.executable, "-m", "benchmarks.soak.acknowledge_early"] if acknowledge_early else [TASKGATE]
+        self._command = [*program, "serve", "--config", str(home / "taskgate.toml"), "--data-dir", str(home / "data")]
+        self._command += ["--http", http, "--smtp", f"{HOST}:{self.smtp_port}", "--database-url", database_url]
+        self._process: asyncio.subprocess.Process | None = None
+        self.lives: list[list[tuple[int, int]]] = []  # for each process: inputs so far, and MiB resident
+
+    async def start(self) -> None:
+        env = {name: value for name, value in os.environ.items() if not name.startswith("TASKGATE_")}
+        with self.log.open("ab") as log:
+            self._process = await asyncio.create_subprocess_exec(
+                *self._command, env=env | {"TASKGATE_ADMIN_KEY": ADMIN_KEY}, stdout=log, stderr=log
+            )
+        self.lives.append([])
+
+    def require_alive(self) -> None:
+        if self._process and self._process.returncode is not None:
+            raise BenchmarkError(f"{self.name} exited by itself:\n{self.log.read_text()[-2000:]}")
+
+    async def stop(self, how: signal.Signals = signal.SIGKILL) -> int | None:
+        process, self._process = self._process, None
+        if not process or process.returncode is not None:
+            return process.returncode if process else None
+        process.send_signal(how)
+        try:
+            return await asyncio.wait_for(process.wait(), STOP_SECONDS)
+        except TimeoutError:
+            process.kill()
+            return await process.wait()
+
+    def note_memory(self, inputs: int) -> None:
+        self.require_alive()
+        if self._process and (status := Path(f"/proc/{self._process.pid}/status")).exists():
+            self.lives[-1] += [(inputs, int(kib) // 1024) for kib in re.findall(r"VmRSS:\s+(\d+)", status.read_text())]
