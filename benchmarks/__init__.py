@@ -1,1 +1,1 @@
-"""Benchmarks. Each module here is one, with a `run(options)`; `support` holds what they share."""
+"""Benchmarks. Each module here is one, with an async `run(options)`; `support` holds what they share."""

@@ -1,54 +1,29 @@
 """Time from an acknowledgement to the claim of a worker that is waiting, on one node and across two."""
 
 import asyncio
-import secrets
 import time
-from pathlib import Path
-from statistics import median, quantiles
-from tempfile import TemporaryDirectory
+from statistics import median
 from typing import Any
 
 import aiohttp
 
 from benchmarks.support.errors import BenchmarkError
-from benchmarks.support.gateway import Gateway, running_gateway
-from benchmarks.support.rounds import WARM_UP_SECONDS, Options
-from gateway.postgres import embedded_postgres
+from benchmarks.support.gateway import SECRET, Gateway, fresh_gateway, running_gateway
+from benchmarks.support.rounds import WARM_UP_SECONDS, Options, p99
 
 TARGET_MS = 50
 SETTLE_SECONDS = 0.03  # for the claim to find nothing and begin to wait
-SECRET = secrets.token_hex(16)
-CONFIG = f"""
-[workers.bench]
-
-[sources.bench]
-type = "webhook"
-auth = "bearer"
-secret = "{SECRET}"
-worker = "bench"
-"""
 
 
-def run(options: Options) -> None:
+async def run(options: Options) -> None:
     print(f"Acknowledgement to claim, {options.rounds} x {options.seconds} s", flush=True)
-    with TemporaryDirectory(prefix="taskgate-bench-", dir="/var/tmp") as name:
-        results = asyncio.run(_on_two_nodes(Path(name), options))
+    async with fresh_gateway() as first:
+        with running_gateway(first.database_url) as second:
+            results = await _measure(first, {"one node": first, "two nodes": second}, options)
     print(f"{'':<12}{'claims':>8}{'median ms':>11}{'p99 ms':>9}  median under {TARGET_MS} ms")
     for label, delays in results.items():
-        middle, p99 = median(delays), quantiles(delays, n=100, method="inclusive")[-1]
-        print(f"{label:<12}{len(delays):>8}{middle:>11.1f}{p99:>9.1f}  {'yes' if middle < TARGET_MS else 'NO'}")
-
-
-async def _on_two_nodes(folder: Path, options: Options) -> dict[str, list[float]]:
-    folder.chmod(0o711)  # under root, PostgreSQL runs as another user, who must pass through
-    for name in ("first", "second"):
-        (folder / name).mkdir()
-    async with embedded_postgres(folder / "data") as url:
-        with (
-            running_gateway(folder / "first", CONFIG, TASKGATE_DATABASE_URL=url) as first,
-            running_gateway(folder / "second", CONFIG, TASKGATE_DATABASE_URL=url) as second,
-        ):
-            return await _measure(first, {"one node": first, "two nodes": second}, options)
+        middle = median(delays)
+        print(f"{label:<12}{len(delays):>8}{middle:>11.1f}{p99(delays):>9.1f}  {'yes' if middle < TARGET_MS else 'NO'}")
 
 
 async def _measure(intake: Gateway, claimed_at: dict[str, Gateway], options: Options) -> dict[str, list[float]]:

@@ -1,22 +1,18 @@
 """The console's pages with 100,000 tasks against 1,000."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import aiohttp
 
 from benchmarks.support.errors import BenchmarkError
 from benchmarks.support.fill import RARE_WORD, fill
-from benchmarks.support.gateway import running_gateway
+from benchmarks.support.gateway import fresh_gateway
 from benchmarks.support.rounds import WARM_UP_SECONDS, Options
-from benchmarks.support.seeds import COMMON_WORD, CONFIG, make_seeds
-from gateway.postgres import embedded_postgres
+from benchmarks.support.seeds import COMMON_WORD
 
 SMALL, LARGE = 1000, 100_000
 TARGET_RATIO = 3
@@ -47,10 +43,9 @@ class Console:
         return elapsed * 1000
 
 
-def run(options: Options) -> None:
+async def run(options: Options) -> None:
     print(f"Console pages, {options.rounds} x {options.seconds} s; filling the databases first", flush=True)
-    with TemporaryDirectory(prefix="taskgate-bench-", dir="/var/tmp") as name:
-        results = asyncio.run(_measure(Path(name), options))
+    results = await _measure(options)
     print(f"{'median ms':<22}{SMALL:>8,}{LARGE:>9,}{'ratio':>7}  within {TARGET_RATIO} times")
     for page, pairs in results.items():
         small, large = map(median, zip(*pairs, strict=True))
@@ -58,10 +53,9 @@ def run(options: Options) -> None:
         print(f"{page:<22}{small:>8.1f}{large:>9.1f}{large / small:>7.2f}  {verdict}")
 
 
-async def _measure(folder: Path, options: Options) -> dict[str, list[tuple[float, float]]]:
-    folder.chmod(0o711)  # under root, PostgreSQL runs as another user, who must pass through
+async def _measure(options: Options) -> dict[str, list[tuple[float, float]]]:
     results: dict[str, list[tuple[float, float]]] = {page: [] for page in PAGES}
-    async with _console(folder / "small", SMALL) as small, _console(folder / "large", LARGE) as large:
+    async with _console(SMALL) as small, _console(LARGE) as large:
         for number, seconds in enumerate([WARM_UP_SECONDS] + [options.seconds] * options.rounds):
             end = time.monotonic() + seconds
             while time.monotonic() < end:
@@ -78,14 +72,13 @@ async def _each_going_first(small: Console, large: Console, page: str) -> list[t
 
 
 @asynccontextmanager
-async def _console(folder: Path, tasks: int) -> AsyncIterator[Console]:
-    folder.mkdir(0o711)
-    async with embedded_postgres(folder / "database") as url:
-        with running_gateway(folder, CONFIG, TASKGATE_DATABASE_URL=url) as gateway:
-            make_seeds(gateway)
-            await fill(url, tasks)
-            in_review = next(task for task in gateway.tasks() if task["status"] == "PENDING_APPROVAL")
-            cookies = aiohttp.CookieJar(unsafe=True)  # or it would keep none from an IP address
-            async with aiohttp.ClientSession(gateway.url, cookie_jar=cookies) as session:
-                (await session.post("/sign-in", data={"key": gateway.admin_key})).release()
-                yield Console(session, in_review["id"])
+async def _console(tasks: int) -> AsyncIterator[Console]:
+    async with fresh_gateway() as gateway:
+        await fill(gateway, tasks)
+        in_review = await gateway.value(
+            "SELECT id FROM taskgate.tasks WHERE status = 'PENDING_APPROVAL' ORDER BY id DESC"
+        )
+        cookies = aiohttp.CookieJar(unsafe=True)  # or it would keep none from an IP address
+        async with aiohttp.ClientSession(gateway.url, cookie_jar=cookies) as session:
+            (await session.post("/sign-in", data={"key": gateway.admin_key})).release()
+            yield Console(session, str(in_review))

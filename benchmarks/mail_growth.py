@@ -2,13 +2,15 @@
 
 import base64
 import multiprocessing
-import re
+import os
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from adapters.email import EmailAdapter
+from benchmarks.support.mails import multipart
+from benchmarks.support.memory import high_water_mib
 from benchmarks.support.rounds import Options
 from gateway.adapter.conformance import NOW, example_adapter
 
@@ -16,14 +18,11 @@ HEAD = b"From: ana@example.org\r\nTo: help@example.com\r\n"
 HTML = HEAD + b"Content-Type: text/html\r\n\r\n"
 
 
-def _multipart(parts: list[bytes]) -> bytes:
-    body = b"".join(b"--edge\r\n" + part + b"\r\n" for part in parts)
-    return HEAD + b"Content-Type: multipart/mixed; boundary=edge\r\n\r\n" + body + b"--edge--\r\n"
-
-
 def _with_file(megabytes: int) -> bytes:
     encoded = base64.encodebytes(bytes(megabytes * 730_000)).replace(b"\n", b"\r\n")
-    return _multipart([b"\r\nHello", b"Content-Type: image/png\r\nContent-Transfer-Encoding: base64\r\n\r\n" + encoded])
+    return HEAD + multipart(
+        [b"\r\nHello", b"Content-Type: image/png\r\nContent-Transfer-Encoding: base64\r\n\r\n" + encoded]
+    )
 
 
 SHAPES: dict[str, tuple[int, Callable[[int], bytes]]] = {
@@ -31,7 +30,7 @@ SHAPES: dict[str, tuple[int, Callable[[int], bytes]]] = {
     "MB of text": (5, lambda n: HEAD + b"\r\n" + (b"word " * 15 + b"end\r\n") * 12_500 * n),
     "blank lines": (50_000, lambda n: HEAD + b"\r\nHello" + b"\r\n" * n + b"Bye"),
     "quote depth": (50_000, lambda n: HEAD + b"\r\nHello\r\n" + (b">" * n + b" Earlier\r\n") * 10),
-    "parts": (100, lambda n: _multipart([b"\r\nHello"] * n)),
+    "parts": (100, lambda n: HEAD + multipart([b"\r\nHello"] * n)),
     "headers": (10_000, lambda n: b"X-Note: hello\r\n" * n + HEAD + b"\r\nHello"),
     "encoded words": (5000, lambda n: HEAD + b"Subject:" + b" =?utf-8?q?a?=\r\n" * n + b"\r\nHello"),
     "parameters": (5000, lambda n: HEAD + b"Content-Type: text/plain" + b'; a=";"' * n + b"\r\n\r\nHello"),
@@ -51,10 +50,10 @@ def _measure(path: Path) -> tuple[float, float]:
     adapter.normalize(request)
     seconds = time.process_time() - start
     # getrusage would report the peak of the parent, which made the mail.
-    return seconds, int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    return seconds, high_water_mib(os.getpid())
 
 
-def run(options: Options) -> None:
+async def run(options: Options) -> None:
     print(f"{'':<28}{'CPU ms':>8}{'at 10x':>8}{'ratio':>7}{'peak MB':>9}{'at 10x':>8}")
     processes = multiprocessing.get_context("forkserver")
     processes.set_forkserver_preload([__name__])

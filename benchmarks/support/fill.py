@@ -1,19 +1,18 @@
 """Grows a database to any size by copying its tasks, with all that belongs to them, into the past."""
 
-import asyncio
-
 import asyncpg
 
-from benchmarks.support.seeds import REFERENCE
+from benchmarks.support.gateway import Gateway
+from benchmarks.support.seeds import REFERENCE, make_seeds
 
 TASKS_AT_ONCE = 20_000
 RARE_WORD = "ref1x123"  # the reference of one task
 
 
 def _id(column: str) -> str:
-    """A UUIDv7 that is `copy` hours older."""
+    """A UUIDv7 that is `copy` seconds older: too young for retention, which would work during the rounds."""
     milliseconds = f"('x' || left(replace({column}::text, '-', ''), 12))::bit(48)::bigint"
-    return f"(lpad(to_hex({milliseconds} - copy * 3600000::bigint), 12, '0') || substr({column}::text, 14))::uuid"
+    return f"(lpad(to_hex({milliseconds} - copy * 1000::bigint), 12, '0') || substr({column}::text, 14))::uuid"
 
 
 def _ids(*columns: str) -> dict[str, str]:
@@ -21,7 +20,7 @@ def _ids(*columns: str) -> dict[str, str]:
 
 
 def _earlier(*columns: str) -> dict[str, str]:
-    return {column: f"{column} - make_interval(hours => copy)" for column in columns}
+    return {column: f"{column} - make_interval(secs => copy)" for column in columns}
 
 
 _KEY = {"key": "substr(sha256(key || int4send(copy)), 1, length(key))"}
@@ -44,12 +43,13 @@ _CHANGES = {
 }
 
 
-async def fill(url: str, tasks: int) -> None:
-    """The database must hold seeds, and have a gateway running to index them."""
-    db = await asyncpg.connect(url, server_settings={"jit": "off"})
+async def fill(gateway: Gateway, tasks: int) -> None:
+    make_seeds(gateway)
+    await gateway.settle()
+    # Copies of sound rows need no checks of their foreign keys.
+    hurried = {"jit": "off", "synchronous_commit": "off", "session_replication_role": "replica"}
+    db = await asyncpg.connect(gateway.database_url, server_settings=hurried)
     try:
-        while await db.fetchval("SELECT count(*) FROM taskgate.search WHERE words IS NULL"):
-            await asyncio.sleep(0.1)
         seeds = await db.fetchval("SELECT count(*) FROM taskgate.tasks")
         statements = [await _copier(db, table) for table in _CHANGES]
         copies, step = tasks // seeds - 1, TASKS_AT_ONCE // seeds

@@ -1,44 +1,80 @@
-"""`taskgate serve` with default settings: unless it is given one, it runs a PostgreSQL of its own."""
+"""`taskgate serve` with default limits and one source of each kind, on a PostgreSQL with default settings."""
 
-import json
+import asyncio
+import base64
 import secrets
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
-from urllib.request import Request
 
-from benchmarks.support.processes import HOST, direct, free_port, serving
+import asyncpg
+
+from benchmarks.support.errors import BenchmarkError
+from benchmarks.support.processes import HOST, Server, free_port, scratch_folder, serving
+from gateway.postgres import embedded_postgres
 
 TASKGATE = str(Path(sys.executable).with_name("taskgate"))
+SECRET = secrets.token_hex(16)
+MAILBOX = "help@example.com"
+CONFIG = f"""
+[workers.bench]
+lease_seconds = 3600
+
+[sources]
+bench = {{ type = "webhook", worker = "bench", auth = "bearer", secret = "{SECRET}" }}
+limited = {{ type = "webhook", worker = "bench", auth = "bearer", secret = "{SECRET}", rate_limit = "1/hour" }}
+repo = {{ type = "github", worker = "bench", secret = "{SECRET}" }}
+chat = {{ type = "slack", worker = "bench", secret = "{SECRET}", channels = ["*"] }}
+mail = {{ type = "email", worker = "bench", addresses = ["{MAILBOX}"] }}
+
+[sources.signed]
+type = "webhook"
+worker = "bench"
+auth = "standard"
+secret = "whsec_{base64.b64encode(SECRET.encode()).decode()}"
+"""
 
 
 @dataclass(frozen=True)
-class Gateway:
-    url: str
+class Gateway(Server):
+    smtp_port: int
     admin_key: str
+    database_url: str
 
-    def tasks(self) -> Iterator[dict[str, Any]]:
-        query = {"limit": 500}
-        headers = {"Authorization": f"Bearer {self.admin_key}"}
-        while True:
-            with direct.open(Request(f"{self.url}/v1/tasks?{urlencode(query)}", headers=headers), timeout=30) as answer:
-                page = json.load(answer)
-            yield from page["items"]
-            if not page["next_cursor"]:
-                return
-            query["cursor"] = page["next_cursor"]
+    async def value(self, query: str, *arguments: object) -> Any:
+        db = await asyncpg.connect(self.database_url)
+        try:
+            return await db.fetchval(query, *arguments)
+        finally:
+            await db.close()
+
+    async def settle(self) -> None:
+        """Waits for the indexing that follows intake, which would otherwise slow whatever is measured next."""
+        while await self.value("SELECT EXISTS (SELECT FROM taskgate.search WHERE words IS NULL)"):
+            await asyncio.sleep(0.2)
 
 
 @contextmanager
-def running_gateway(folder: Path, config: str, **variables: str) -> Iterator[Gateway]:
-    folder.chmod(0o711)  # under root, PostgreSQL runs as another user, who must pass through
-    (folder / "taskgate.toml").write_text(config)
-    address = f"{HOST}:{free_port()}"
-    gateway = Gateway(f"http://{address}", secrets.token_hex(24))
-    command = [TASKGATE, "serve", "--data-dir", str(folder / "data"), "--http", address, "--smtp", f"{HOST}:0"]
-    with serving(command, folder, f"{gateway.url}/readyz", TASKGATE_ADMIN_KEY=gateway.admin_key, **variables):
-        yield gateway
+def running_gateway(database_url: str) -> Iterator[Gateway]:
+    address, smtp_port, key = f"{HOST}:{free_port()}", free_port(), secrets.token_hex(24)
+    command = [TASKGATE, "serve", "--data-dir", "data", "--http", address, "--smtp", f"{HOST}:{smtp_port}"]
+    variables = {"TASKGATE_ADMIN_KEY": key, "TASKGATE_DATABASE_URL": database_url}
+    with scratch_folder() as folder:
+        (folder / "taskgate.toml").write_text(CONFIG)
+        with serving(command, folder, f"http://{address}/readyz", **variables) as pid:
+            yield Gateway(f"http://{address}", pid, smtp_port, key, database_url)
+
+
+@asynccontextmanager
+async def fresh_gateway() -> AsyncIterator[Gateway]:
+    """With an empty database, whose processes are not the gateway's children and so not part of its memory."""
+    with scratch_folder() as folder:
+        async with embedded_postgres(folder / "data") as url:
+            with running_gateway(url) as gateway:
+                for setting in ("fsync", "synchronous_commit"):
+                    if await gateway.value(f"SHOW {setting}") != "on":
+                        raise BenchmarkError(f"PostgreSQL's {setting} is not on")
+                yield gateway

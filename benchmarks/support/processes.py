@@ -7,7 +7,9 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.support.errors import BenchmarkError
@@ -18,6 +20,12 @@ STOP_SECONDS = 30
 
 # A proxy named in the environment must not get loopback requests.
 direct = build_opener(ProxyHandler({}))
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
 
 
 def require(program: str, debian_package: str) -> None:
@@ -31,8 +39,15 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving(command: list[str], folder: Path, ready_url: str, **variables: str) -> Iterator[None]:
-    """Runs a server for the length of the block, with its output in a file."""
+def scratch_folder() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="taskgate-bench-") as name:
+        Path(name).chmod(0o711)  # under root, PostgreSQL runs as another user, who must pass through
+        yield Path(name)
+
+
+@contextmanager
+def serving(command: list[str], folder: Path, ready_url: str, **variables: str) -> Iterator[int]:
+    """Runs a server for the length of the block, with its output in a file. Yields its process id."""
     # The caller's own settings could point a gateway at a real database.
     env = {name: value for name, value in os.environ.items() if not name.startswith("TASKGATE_")} | variables
     log = folder / f"{Path(command[0]).name}.log"
@@ -44,7 +59,7 @@ def serving(command: list[str], folder: Path, ready_url: str, **variables: str) 
             if process.poll() is not None or time.monotonic() > deadline:
                 raise BenchmarkError(f"{command[0]} did not start:\n{log.read_text()}")
             time.sleep(0.1)
-        yield
+        yield process.pid
     finally:
         process.terminate()
         try:

@@ -1,7 +1,10 @@
 """Alternating rounds, so that a noisy moment does not fall on one server alone."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from benchmarks.support.memory import PeakMemory
 
 WARM_UP_SECONDS = 1
 
@@ -10,20 +13,39 @@ WARM_UP_SECONDS = 1
 class Options:
     rounds: int
     seconds: int
+    stored: int
 
 
 @dataclass(frozen=True)
 class Round:
     per_second: float
     p99_ms: float
+    peak_mib: float = 0
 
 
-def alternate(contenders: dict[str, Callable[[int], Round]], options: Options) -> dict[str, list[Round]]:
-    """Each contender is called with the seconds to run for."""
-    for measure in contenders.values():
-        measure(WARM_UP_SECONDS)
+@dataclass(frozen=True)
+class Contender:
+    pid: int
+    load: Callable[[int], Awaitable[Round]]  # takes the seconds to run for
+    settle: Callable[[], Awaitable[None]] | None = None  # waits for work that outlasts the load
+
+    async def round(self, seconds: int) -> Round:
+        with PeakMemory(self.pid) as peak:
+            result = await self.load(seconds)
+        if self.settle:
+            await self.settle()
+        return replace(result, peak_mib=peak.mib)
+
+
+async def alternate(contenders: dict[str, Contender], options: Options) -> dict[str, list[Round]]:
+    for contender in contenders.values():
+        await contender.round(WARM_UP_SECONDS)
     results: dict[str, list[Round]] = {name: [] for name in contenders}
     for _ in range(options.rounds):
-        for name, measure in contenders.items():
-            results[name].append(measure(options.seconds))
+        for name, contender in contenders.items():
+            results[name].append(await contender.round(options.seconds))
     return results
+
+
+def p99(values: list[float]) -> float:
+    return sorted(values)[math.ceil(len(values) * 0.99) - 1]

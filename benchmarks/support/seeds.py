@@ -2,23 +2,12 @@
 
 import json
 import random
-import secrets
 from typing import Any
 from urllib.request import Request
 
-from benchmarks.support.gateway import Gateway
+from benchmarks.support.gateway import SECRET, Gateway
 from benchmarks.support.processes import direct
 
-_SECRET = secrets.token_hex(16)
-CONFIG = f"""
-[workers.bench]
-
-[sources.bench]
-type = "webhook"
-auth = "bearer"
-secret = "{_SECRET}"
-worker = "bench"
-"""
 COUNT = 200
 COMMON_WORD = "invoice"
 REFERENCE = "REF0"  # in every task, for a copy to replace with one of its own
@@ -39,7 +28,7 @@ def make_seeds(gateway: Gateway) -> None:
         }
         for _ in range(chance.choice([1, 1, 2, 3])):
             body = {"body": _text(chance, chance.randint(20, 200))}
-            receipt = _post(gateway, "/in/bench", message | body, Authorization=f"Bearer {_SECRET}")
+            receipt = _post(gateway, "/in/bench", message | body, Authorization=f"Bearer {SECRET}")
         _work_on(gateway, receipt["task_ids"][0], ending, _text(chance, 15))
 
 

@@ -1,14 +1,19 @@
--- Sends each request in a file once, and saves each answer's body as a line of another file.
--- Each request follows a line that holds its length.
+-- Sends each request in a file once, and saves the start of each answer as a line of another file.
+-- Each request follows a line that holds its length. With "repeat", the file starts again at its end.
 
 function init(args)
   requests = assert(io.open(args[1], "rb"))
   answers = assert(io.open(args[2], "wb"))
+  repeats = args[3] == "repeat"
   refused, ran_out = 0, 0
 end
 
 function request()
   local length = requests:read("*l")
+  if not length and repeats then
+    requests:seek("set")
+    length = requests:read("*l")
+  end
   if length then
     return requests:read(tonumber(length))
   end
@@ -19,7 +24,7 @@ end
 
 function response(status, headers, body)
   if status == 200 then
-    answers:write((body:gsub("\n", " ")), "\n")
+    answers:write((body:sub(1, 256):gsub("\n", " ")), "\n")
     answers:flush()
   else
     refused = refused + 1

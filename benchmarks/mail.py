@@ -1,0 +1,45 @@
+"""Durable acknowledgements a second for mail with a file, beside a Postfix that queues on disk and discards."""
+
+from functools import partial
+
+from benchmarks.support.errors import BenchmarkError
+from benchmarks.support.gateway import fresh_gateway
+from benchmarks.support.mails import with_file
+from benchmarks.support.rounds import Contender, Options, alternate
+from benchmarks.support.smtp import MailLoad
+from benchmarks.support.stored import check_stored
+from benchmarks.support.table import print_table
+from tests.support.postfix import running_postfix, why_unavailable
+
+CONNECTIONS = 20
+# By default Postfix pauses for a second when mail comes in faster than it leaves.
+UNTHROTTLED = {"in_flow_delay": "0", "queue_run_delay": "300s"}
+
+
+async def run(options: Options) -> None:
+    await _race("5 KB mail with a file", 5 * 1024, target=0.8, options=options)
+
+
+async def run_large(options: Options) -> None:
+    await _race("1 MB mail with a file", 1024 * 1024, target=0.25, options=options)
+
+
+async def _race(title: str, size: int, target: float, options: Options) -> None:
+    if reason := why_unavailable():
+        raise BenchmarkError(reason)
+    print(f"{title}, {CONNECTIONS} connections, {options.rounds} x {options.seconds} s", flush=True)
+    async with fresh_gateway() as gateway, running_postfix(**UNTHROTTLED) as postfix:
+        ours = MailLoad(gateway.smtp_port, CONNECTIONS, partial(with_file, size))
+        peer = MailLoad(postfix.address[1], CONNECTIONS, ours.make_mail)
+        master = int((postfix.home / "queue/pid/master.pid").read_text())
+        contenders = {
+            "taskgate": Contender(gateway.pid, ours.measure, gateway.settle),
+            "postfix": Contender(master, peer.measure, postfix.drained),
+        }
+        results = await alternate(contenders, options)
+        print(await check_stored(gateway, "mail", ours.answers))
+        if (files := await gateway.value("SELECT count(*) FROM taskgate.blobs")) < len(ours.answers):
+            raise BenchmarkError(f"{len(ours.answers)} mails left only {files} files")
+        if (discarded := postfix.log.count("status=sent")) != len(peer.answers):
+            raise BenchmarkError(f"Postfix acknowledged {len(peer.answers)} mails and discarded {discarded}")
+    print_table(results, target)

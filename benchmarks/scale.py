@@ -1,0 +1,76 @@
+"""The first page of tasks, intake and claims, with many tasks stored against a thousand."""
+
+import time
+from collections import defaultdict
+
+from benchmarks.support.fill import fill
+from benchmarks.support.gateway import Gateway, fresh_gateway
+from benchmarks.support.posts import JSON, webhook_post
+from benchmarks.support.rounds import WARM_UP_SECONDS, Contender, Options, Round
+from benchmarks.support.stored import check_stored
+from benchmarks.support.table import print_table
+from benchmarks.support.wrk import Load
+
+FEW = 1000
+TARGET = 0.8
+SENDERS, READERS = 64, 8
+
+
+class Works:
+    """The three loads on one gateway. Claims come last, and take what intake brought."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        url, admin = gateway.url, JSON | {"Authorization": f"Bearer {gateway.admin_key}"}
+        self._gateway = gateway
+        self._loads = {
+            "First page": Load(f"{url}/v1/tasks", READERS, lambda: (admin, b""), method="GET", repeats=True),
+            "Intake": Load(f"{url}/in/signed", SENDERS, webhook_post),
+            "Claim": Load(f"{url}/v1/claims", READERS, lambda: (admin, b'{"worker": "bench"}'), repeats=True),
+        }
+
+    async def round(self, seconds: int) -> dict[str, Round]:
+        results = {}
+        for work, load in self._loads.items():
+            contender = Contender(self._gateway.pid, load.measure, self._gateway.settle)
+            await contender.round(WARM_UP_SECONDS)
+            results[work] = await contender.round(seconds)
+        return results
+
+    async def check(self) -> str:
+        intake = self._loads["Intake"]
+        return await check_stored(self._gateway, "signed", intake.answers, cut_off=SENDERS * len(intake.rates))
+
+
+async def run(options: Options) -> None:
+    print(f"{options.stored:,} tasks stored against {FEW:,}, {options.rounds} x {options.seconds} s", flush=True)
+    results: dict[str, dict[str, list[Round]]] = defaultdict(lambda: defaultdict(list))
+    async with fresh_gateway() as gateway:
+        await _fill_and_tell(gateway, options.stored)
+        many = Works(gateway)
+        for _ in range(options.rounds):
+            pair = await many.round(options.seconds), await _round_with_few(options.seconds)
+            for label, rounds in zip(("many stored", "few stored"), pair, strict=True):
+                for work, result in rounds.items():
+                    results[work][label].append(result)
+        print(await many.check())
+    for work, table in results.items():
+        print(work)
+        print_table(table, TARGET)
+
+
+async def _fill_and_tell(gateway: Gateway, tasks: int) -> None:
+    start = time.monotonic()
+    await fill(gateway, tasks)
+    count = await gateway.value("SELECT count(*) FROM taskgate.tasks")
+    size = await gateway.value("SELECT pg_size_pretty(pg_database_size(current_database()))")
+    print(f"Filled with {count:,} tasks ({size}) in {time.monotonic() - start:.0f} s", flush=True)
+
+
+async def _round_with_few(seconds: int) -> dict[str, Round]:
+    """On a new database, since one round of intake leaves far more than a thousand tasks."""
+    async with fresh_gateway() as gateway:
+        await fill(gateway, FEW)
+        works = Works(gateway)
+        results = await works.round(seconds)
+        await works.check()
+        return results

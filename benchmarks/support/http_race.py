@@ -1,0 +1,44 @@
+"""One HTTP source of the gateway, beside Debian's `webhook` and bare aiohttp."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.support.debian_webhook import hub_signature, running_webhook
+from benchmarks.support.gateway import SECRET, fresh_gateway
+from benchmarks.support.posts import JSON
+from benchmarks.support.processes import HOST, Server, free_port, scratch_folder, serving
+from benchmarks.support.rounds import Contender, Options, alternate
+from benchmarks.support.stored import check_stored
+from benchmarks.support.table import print_table
+from benchmarks.support.wrk import Load, Post
+
+CONNECTIONS = 64
+
+
+async def race(title: str, source: str, make_post: Callable[[], Post], target: float, options: Options) -> None:
+    def post_for_peer() -> Post:
+        _, body = make_post()
+        return JSON | hub_signature(SECRET, body), body
+
+    print(f"{title}, {CONNECTIONS} connections, {options.rounds} x {options.seconds} s", flush=True)
+    with running_webhook(SECRET) as peer, _running_bare() as bare:
+        async with fresh_gateway() as gateway:
+            ours = Load(f"{gateway.url}/in/{source}", CONNECTIONS, make_post)
+            contenders = {
+                "taskgate": Contender(gateway.pid, ours.measure, gateway.settle),
+                "webhook": Contender(peer.pid, Load(peer.url, CONNECTIONS, post_for_peer).measure),
+                "bare aiohttp": Contender(bare.pid, Load(bare.url, CONNECTIONS, make_post, repeats=True).measure),
+            }
+            results = await alternate(contenders, options)
+            print(await check_stored(gateway, source, ours.answers, cut_off=CONNECTIONS * len(ours.rates)))
+    print_table(results, target)
+
+
+@contextmanager
+def _running_bare() -> Iterator[Server]:
+    port = free_port()
+    url, script = f"http://{HOST}:{port}/", str(Path(__file__).with_name("bare.py"))
+    with scratch_folder() as folder, serving([sys.executable, "-P", script, HOST, str(port)], folder, url) as pid:
+        yield Server(url, pid)

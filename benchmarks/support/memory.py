@@ -1,0 +1,59 @@
+"""The memory of a process and its descendants, from Linux's /proc."""
+
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+SAMPLE_SECONDS = 0.25
+
+
+def proportional_mib(pid: int) -> float:
+    """Shared pages are split among their users, which is fair to a server of many processes."""
+    return _number(pid, "smaps_rollup", "Pss") / 1024
+
+
+def high_water_mib(pid: int) -> float:
+    """The most that the process ever had resident. The kernel keeps it, so no peak falls between samples."""
+    return _number(pid, "status", "VmHWM") / 1024
+
+
+def _number(pid: int, file: str, field: str) -> int:
+    with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
+        if found := re.search(rf"^{field}:\s*(\d+)", Path(f"/proc/{pid}/{file}").read_text(), re.MULTILINE):
+            return int(found[1])
+    return 0
+
+
+def _family(root: int) -> list[int]:
+    parents = {int(path.name): _number(int(path.name), "status", "PPid") for path in Path("/proc").glob("[0-9]*")}
+    family = [root]
+    for member in family:
+        family += [pid for pid, parent in parents.items() if parent == member]
+    return family
+
+
+class PeakMemory:
+    """The highest sum over the family, for the length of a `with` block."""
+
+    def __init__(self, root: int, measure: Callable[[int], float] = proportional_mib) -> None:
+        self.mib = 0.0
+        self._root, self._measure = root, measure
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._watch)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        last = False
+        while not last:
+            last = self._done.wait(SAMPLE_SECONDS)
+            self.mib = max(self.mib, sum(map(self._measure, _family(self._root))))
