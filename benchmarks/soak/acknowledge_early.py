@@ -17,7 +17,7 @@ async def _answer_first(self: Committer, entries: list[Entry]) -> list[Receipt]:
     later = asyncio.gather(_commit(self, entries), return_exceptions=True)
     _pending.add(later)
     later.add_done_callback(_pending.discard)
-    return [Receipt(outcome="created", delivery_id=entry.id, task_ids=[]) for entry in entries]
+    return [Receipt(outcome="created", delivery_id=entry.id, task_ids=[], reason=None) for entry in entries]
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ _BEGIN_READING = """
     -- The best plan for a filter depends on its value.
     SET LOCAL plan_cache_mode = force_custom_plan
 """
+_BEHIND_A_POOLER = "a pooler is sharing the database's sessions: set `pgbouncer = true` under [database]"
 
 CONNECTION_ERRORS = (
     OSError,
@@ -105,6 +106,9 @@ class Core:
         except CONNECTION_ERRORS as error:
             log.warning("database unavailable", error=type(error).__name__)
             raise Unavailable("the database is not available; try again later") from error
+        except (asyncpg.DuplicatePreparedStatementError, asyncpg.InvalidSQLStatementNameError):
+            log.error(_BEHIND_A_POOLER)
+            raise Unavailable(_BEHIND_A_POOLER) from None  # the driver's own advice is for programmers
         except asyncpg.PostgresError as error:
             # The message without its detail, which would quote the row.
             log.warning("database refused", sqlstate=error.sqlstate, message=error.args[0][:300])

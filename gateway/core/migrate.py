@@ -50,7 +50,7 @@ async def migrate(core: Core) -> list[int]:
                 await tx.db.execute(known[version])
             return pending
     except Unavailable as error:
-        raise StartupError(f"cannot migrate the database: {error.__cause__}") from None
+        raise StartupError(f"cannot migrate the database: {error.__cause__ or error}") from None
 
 
 async def schema_version(tx: Transaction) -> int:
