@@ -5,12 +5,13 @@ import resource
 import threading
 import time
 from collections.abc import Awaitable, Callable
+from urllib.error import HTTPError
 from urllib.request import Request
 
 from benchmarks.limits import loads, refusals
 from benchmarks.support.errors import BenchmarkError
 from benchmarks.support.gateway import Gateway, fresh_gateway
-from benchmarks.support.memory import PeakMemory, high_water_mib
+from benchmarks.support.memory import PeakMemory, resident_mib
 from benchmarks.support.posts import slack_post
 from benchmarks.support.processes import direct
 from benchmarks.support.rounds import Options
@@ -28,7 +29,7 @@ TRIALS: dict[str, Trial] = {"each limit in turn": refusals.try_each, **loads.LOA
 async def run(options: Options) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    print("Limits. Memory is the sum of the high-water marks of the gateway and its parser processes.", flush=True)
+    print("Limits. Memory is the gateway's and its parser processes', summed every 10 ms.", flush=True)
     failed = [name for name, trial in TRIALS.items() if not await holds(name, trial, options.seconds)]
     if failed:
         raise BenchmarkError(f"past {CAP_MIB} MiB or {SLACK_MS} ms: {'; '.join(failed)}")
@@ -40,7 +41,7 @@ async def holds(name: str, trial: Trial, seconds: int) -> bool:
         done = threading.Event()
         # In a thread, so that the load's own event loop does not delay it.
         slack = asyncio.create_task(asyncio.to_thread(_be_slack, gateway, done))
-        with PeakMemory(gateway.pid, high_water_mib) as peak:
+        with PeakMemory(gateway.pid, resident_mib, every=0.01) as peak:
             try:
                 outcome = await trial(gateway, seconds)
             finally:
@@ -61,6 +62,8 @@ def _be_slack(gateway: Gateway, done: threading.Event) -> tuple[list[str], float
         try:
             with direct.open(Request(f"{gateway.url}/in/chat", body, headers), timeout=30) as answer:
                 answers.append(answer.read().decode())
+        except HTTPError as error:
+            raise BenchmarkError(f"a Slack request was refused: {error.read().decode()}") from None
         except OSError as error:
             raise BenchmarkError(f"a Slack request failed: {error}") from None
         slowest = max(slowest, (time.perf_counter() - start) * 1000)

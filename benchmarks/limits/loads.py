@@ -45,7 +45,7 @@ async def _send_until_taken(gateway: Gateway, mail: mails.Mail, seed: int) -> li
 
 async def open_http(gateway: Gateway, stack: AsyncExitStack) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
     reader, writer = await asyncio.open_connection(HOST, urlsplit(gateway.url).port)
-    stack.callback(writer.transport.abort)
+    stack.callback(writer.close)
     return reader, writer
 
 
@@ -57,22 +57,26 @@ def http_head(length: int) -> bytes:
 async def slow_connections(head_start: int | None, gateway: Gateway, seconds: int) -> str:
     """Each sends `head_start` bytes of a body, then a byte a second. With None, they are idle."""
     async with AsyncExitStack() as stack:
-        dripping = []
-        for _ in range(SLOW_CONNECTIONS):
-            _, http = await open_http(gateway, stack)
-            mail = await stack.enter_async_context(smtp.connect(gateway.smtp_port))
-            if head_start is not None:
-                await mail.ask(smtp.MAIL_FROM, smtp.RCPT_TO, "DATA")
-                http.write(http_head(MIB))
-                for writer in (http, mail.writer):
-                    writer.write(b"x" * head_start)
-                    dripping.append(writer)
+        pairs = await asyncio.gather(*(_start_slowly(gateway, stack, head_start) for _ in range(SLOW_CONNECTIONS)))
+        dripping = [writer for pair in pairs for writer in pair]
         for _ in range(seconds):
             dripping = [writer for writer in dripping if not writer.is_closing()]
             for writer in dripping:
                 writer.write(b"x")
             await asyncio.sleep(1)
     return f"held for {seconds} s"
+
+
+async def _start_slowly(gateway: Gateway, stack: AsyncExitStack, head_start: int | None) -> list[asyncio.StreamWriter]:
+    """Opens a connection to each port, and returns those that are part-way through a body."""
+    _, http = await open_http(gateway, stack)
+    mail = await stack.enter_async_context(smtp.connect(gateway.smtp_port))
+    if head_start is None:
+        return []
+    await mail.ask(smtp.MAIL_FROM, smtp.RCPT_TO, "DATA")
+    http.write(http_head(MIB) + b"x" * head_start)
+    mail.writer.write(b"x" * head_start)
+    return [http, mail.writer]
 
 
 async def webhook_flood(size: int, gateway: Gateway, seconds: int) -> str:

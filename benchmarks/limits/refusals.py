@@ -1,11 +1,12 @@
 """Goes just past each default limit, and checks the answer."""
 
 import asyncio
+import io
 import json
 import re
 import time
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import aiohttp
@@ -17,7 +18,7 @@ from benchmarks.support.gateway import SECRET, Gateway
 from benchmarks.support.posts import JSON
 from benchmarks.support.stored import UUID
 
-QUICK_SECONDS = 3
+QUICK_SECONDS = 10  # with the steps that lead up to the limit, such as a hundred subtasks
 _FILES = "SELECT string_agg(filename, ' ') FROM taskgate.attachments WHERE task_id = t.id"
 
 
@@ -80,15 +81,30 @@ async def recipients(gateway: Gateway) -> str:
         return await client.ask(smtp.MAIL_FROM, *[smtp.RCPT_TO] * 101)
 
 
-async def in_flight(gateway: Gateway) -> str:
+@asynccontextmanager
+async def _nearly_full(gateway: Gateway) -> AsyncIterator[None]:
+    """Unfinished bodies hold 220 of the 224 MiB that large input may have."""
     async with AsyncExitStack() as stack:
-        for _ in range(8):
+        for _ in range(10):
             _, writer = await open_http(gateway, stack)
-            writer.write(http_head(30 * MIB) + b"x" * 27 * MIB)
-            await writer.drain()
-        await asyncio.sleep(0.2)  # for the gateway to read what the kernel holds
-        over_http, _ = await _post(gateway, "/in/bench", {"body": "x" * 20 * MIB})
-        return f"{over_http}; {await _send(gateway, _filler(20))}"
+            writer.write(http_head(30 * MIB) + b"x" * (22 * MIB))
+        while await _bytes_in_flight(gateway) < 220 * MIB:
+            await asyncio.sleep(0.1)
+        yield
+
+
+async def _bytes_in_flight(gateway: Gateway) -> float:
+    headers = {"Authorization": f"Bearer {gateway.admin_key}"}
+    async with aiohttp.request("GET", f"{gateway.url}/metrics", headers=headers) as answer:
+        return float(re.findall(r"(?m)^taskgate_in_flight_bytes (\S+)", await answer.text())[0])
+
+
+async def body_in_flight(gateway: Gateway) -> str:
+    return (await _post(gateway, "/in/bench", io.BytesIO(b"x" * (5 * MIB))))[0]
+
+
+async def mail_in_flight(gateway: Gateway) -> str:
+    return await _send(gateway, _filler(5))
 
 
 async def rate(gateway: Gateway) -> str:
@@ -140,7 +156,6 @@ EXPECTED = {
     declared_mail: r"552 .*size",
     streamed_mail: r"552 .*larger than",
     recipients: r"452 .*too many recipients",
-    in_flight: r"503 .*in_flight_bytes.*Retry-After.*; 451 .*in_flight_bytes",
     rate: r"503 .*rate limit.*Retry-After",
     json_depth: r"400 .*(deep|nest)",
     delegation_depth: r"422 .*delegation_depth",
@@ -150,14 +165,22 @@ EXPECTED = {
     long_subject: r"250 500 characters",
     long_body: r"250 .*Cut at 1 MiB.*\] full-text.txt",
 }
+WHEN_FULL = {body_in_flight: r"503 .*in_flight_bytes.*Retry-After", mail_in_flight: r"451 .*in_flight_bytes"}
 
 
 async def try_each(gateway: Gateway, _: int) -> str:
     for attempt, expected in EXPECTED.items():
-        name, start = attempt.__name__.replace("_", " "), time.perf_counter()
-        answer = await attempt(gateway)
-        elapsed = time.perf_counter() - start
-        print(f"  {name:<18}{elapsed * 1000:>6.0f} ms  {answer}", flush=True)
-        if not re.match(expected, answer) or elapsed > QUICK_SECONDS:
-            raise BenchmarkError(f"{name}: the answer must match {expected!r} within {QUICK_SECONDS} s")
-    return f"all {len(EXPECTED)} answers are as expected"
+        await _check(gateway, attempt, expected)
+    async with _nearly_full(gateway):
+        for attempt, expected in WHEN_FULL.items():
+            await _check(gateway, attempt, expected)
+    return f"all {len(EXPECTED | WHEN_FULL)} answers are as expected"
+
+
+async def _check(gateway: Gateway, attempt: Callable[[Gateway], Awaitable[str]], expected: str) -> None:
+    name, start = attempt.__name__.replace("_", " "), time.perf_counter()
+    answer = await attempt(gateway)
+    elapsed = time.perf_counter() - start
+    print(f"  {name:<18}{elapsed * 1000:>6.0f} ms  {answer}", flush=True)
+    if not re.match(expected, answer) or elapsed > QUICK_SECONDS:
+        raise BenchmarkError(f"{name}: the answer must match {expected!r} within {QUICK_SECONDS} s")

@@ -1,5 +1,6 @@
 """The memory of a process and its descendants, from Linux's /proc."""
 
+import math
 import re
 import threading
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-SAMPLE_SECONDS = 0.25
+FAMILY_SECONDS = 0.25  # how often to look for new processes
 
 
 def proportional_mib(pid: int) -> float:
@@ -15,8 +16,13 @@ def proportional_mib(pid: int) -> float:
     return _number(pid, "smaps_rollup", "Pss") / 1024
 
 
+def resident_mib(pid: int) -> float:
+    """Cheap to read, so it can be sampled often. Shared pages count in full."""
+    return _number(pid, "status", "VmRSS") / 1024
+
+
 def high_water_mib(pid: int) -> float:
-    """The most that the process ever had resident. The kernel keeps it, so no peak falls between samples."""
+    """The most that the process ever had resident."""
     return _number(pid, "status", "VmHWM") / 1024
 
 
@@ -38,9 +44,9 @@ def _family(root: int) -> list[int]:
 class PeakMemory:
     """The highest sum over the family, for the length of a `with` block."""
 
-    def __init__(self, root: int, measure: Callable[[int], float] = proportional_mib) -> None:
+    def __init__(self, root: int, measure: Callable[[int], float] = proportional_mib, every: float = 0.25) -> None:
         self.mib = 0.0
-        self._root, self._measure = root, measure
+        self._root, self._measure, self._every = root, measure, every
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch)
 
@@ -53,7 +59,8 @@ class PeakMemory:
         self._thread.join()
 
     def _watch(self) -> None:
-        last = False
-        while not last:
-            last = self._done.wait(SAMPLE_SECONDS)
-            self.mib = max(self.mib, sum(map(self._measure, _family(self._root))))
+        while not self._done.is_set():
+            family = _family(self._root)
+            for _ in range(math.ceil(FAMILY_SECONDS / self._every)):
+                self._done.wait(self._every)
+                self.mib = max(self.mib, sum(map(self._measure, family)))

@@ -1,6 +1,7 @@
 """What every handler shares: the gateway's parts, reading a body, and answers."""
 
 import asyncio
+import io
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
@@ -36,13 +37,14 @@ async def read_request(request: web.Request, hold: Hold) -> Request:
     too_large = f"the body is larger than {limit} bytes (limits.http_body_bytes)"
     if (request.content_length or 0) > limit:
         raise TooLarge(too_large)
-    chunks = []
+    body = io.BytesIO()
     while chunk := await _read_chunk(request):
         if hold.size + len(chunk) > limit:
             raise TooLarge(too_large)
-        hold.add(len(chunk))
-        chunks.append(chunk)
-    return Request(b"".join(chunks), {name.lower(): storable(value) for name, value in request.headers.items()})
+        hold.add(len(chunk), unfinished=not request.content.is_eof())
+        body.write(chunk)
+    await hold.wait_for_turn()
+    return Request(body.getvalue(), {name.lower(): storable(value) for name, value in request.headers.items()})
 
 
 async def _read_chunk(request: web.Request) -> bytes:

@@ -1,5 +1,6 @@
 """Bounds what senders may take: bytes in memory, and deliveries in a period."""
 
+import asyncio
 import math
 import time
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from gateway.config import Limits
 from gateway.errors import Unavailable
 
 SMALL_BYTES = 128 * 1024
+HUGE_BYTES = 4 * 1024 * 1024
 
 
 class Budget:
@@ -17,6 +19,7 @@ class Budget:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.used = 0
+        self.huge_turn = asyncio.Lock()
 
     @contextmanager
     def hold(self) -> Iterator["Hold"]:
@@ -32,17 +35,28 @@ class Hold:
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
+        self._has_turn = False
         self.size = 0
 
-    def add(self, size: int) -> None:
+    def add(self, size: int, unfinished: bool = False) -> None:
         limits = self._budget.limits
-        ceiling = limits.in_flight_bytes if self.size + size <= SMALL_BYTES else limits.large_in_flight_bytes
+        ceiling = limits.large_in_flight_bytes if self.size + size > SMALL_BYTES else limits.in_flight_bytes
+        if unfinished:  # stalled senders could otherwise fill the room for small requests, a little each
+            ceiling = (ceiling + limits.large_in_flight_bytes) // 2
         if self._budget.used + size > ceiling:
             raise Unavailable("too much input is in flight (limits.in_flight_bytes); try again later")
         self._budget.used += size
         self.size += size
 
+    async def wait_for_turn(self) -> None:
+        """Parsing and storing each take several times the input's size, so huge input goes through both alone."""
+        if self.size > HUGE_BYTES and not self._has_turn:
+            self._has_turn = await self._budget.huge_turn.acquire()
+
     def release(self) -> None:
+        if self._has_turn:
+            self._has_turn = False
+            self._budget.huge_turn.release()
         self._budget.used -= self.size
         self.size = 0
 

@@ -10,11 +10,10 @@ from contextlib import suppress
 from gateway.config import Config
 from gateway.core.entries import Entry
 from gateway.errors import Malformed
-from gateway.intake.budget import SMALL_BYTES
+from gateway.intake.budget import HUGE_BYTES, SMALL_BYTES
 from gateway.intake.prepare import Arrival, prepare, salvage
 from gateway.logs import log
 
-HUGE_BYTES = 4 * 1024 * 1024
 _DIED = (EOFError, BrokenPipeError, pickle.UnpicklingError)
 
 

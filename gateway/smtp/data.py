@@ -1,6 +1,7 @@
 """Reads the DATA of a mail in bulk. aiosmtpd's own reader goes line by line, and refuses long lines for good."""
 
 import asyncio
+import io
 from collections.abc import AsyncIterator
 
 from gateway.errors import TaskgateError, TooLarge
@@ -12,24 +13,25 @@ END = b"\r\n.\r\n"
 
 async def read_data(reader: asyncio.StreamReader, limit: int, hold: Hold) -> bytes:
     """Always reads to the end, as the protocol demands, but keeps nothing of a mail that it is going to refuse."""
-    mail = bytearray()
+    mail = io.BytesIO()  # which gives up its bytes without a copy
     refusal: TaskgateError | None = None
     async for piece in _unstuffed(reader):
         if refusal:
             continue
         try:
-            if len(mail) + len(piece) > limit + len(CRLF):
+            if mail.tell() + len(piece) > limit + len(CRLF):
                 raise TooLarge(f"the mail is larger than {limit} bytes")
-            hold.add(len(piece))
-            mail += piece
+            hold.add(len(piece), unfinished=True)
+            mail.write(piece)
         except TaskgateError as error:
             refusal = error
-            mail.clear()
+            mail.close()
             hold.release()
     if refusal:
         raise refusal
-    del mail[-len(CRLF) :]  # what followed the closing dot
-    return bytes(mail)
+    mail.truncate(mail.tell() - len(CRLF))  # what followed the closing dot
+    await hold.wait_for_turn()
+    return mail.getvalue()
 
 
 async def _unstuffed(reader: asyncio.StreamReader) -> AsyncIterator[bytes]:
