@@ -20,7 +20,7 @@ IsOurs = Callable[[str], bool]  # whether an address is the source's
 def read_mail(request: Request, site: Site, is_ours: IsOurs, sends_as: IsOurs) -> Normalized:
     mail, envelope = mime.parse(request.body), request.envelope
     body, files = read_body(mail), read_files(mail)
-    parts = [body.replace("\r\n", "\n").rstrip("\n").encode(errors="replace"), *(f.content or b"" for f in files)]
+    parts = [body.encode(errors="replace").replace(b"\r\n", b"\n").rstrip(b"\n"), *(f.content or b"" for f in files)]
     item = _inbound(mail, envelope, is_ours, body, files, parts)
     if returns.is_own(mail, site.hostname, sends_as):
         return Ignored("it is this gateway's own mail", item.subject, item.author.id, item.external_id)
