@@ -11,7 +11,7 @@ from adapters.webhook.events import Event
 from adapters.webhook.fields import read_fields, read_labels, read_priority
 from adapters.webhook.preset import Case, Preset, load_preset
 from gateway.adapter import Malformed, MappingError, evaluate, render
-from gateway.model import Ignored, Inbound, Opening, Request, Sender
+from gateway.model import HIDDEN, Ignored, Inbound, Opening, Request, Sender
 
 MAX_ITEMS = 1000
 _KEYS = ("dedupe_key", "external_id", "conversation_key")
@@ -43,7 +43,7 @@ def map_event(sender: Sender, config: WebhookConfig, request: Request, event: Ev
 
 def _variables(request: Request, event: Event) -> Variables:
     # As a key, a hidden header would be the same in every delivery: better that the template fails.
-    headers = {name: value for name, value in request.headers.items() if value != "(hidden)"}
+    headers = {name: value for name, value in request.headers.items() if value != HIDDEN}
     variables = {"payload": event.payload, "headers": headers, "event": _type(event), "action": None}
     return variables | ({"cloudevent": event.cloudevent} if event.cloudevent else {})
 

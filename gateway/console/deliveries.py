@@ -11,8 +11,7 @@ from gateway.console.rendering import redirect
 from gateway.console.visit import Visit
 from gateway.core.deliveries import read_raw
 from gateway.errors import NotFound
-from gateway.intake.path import HIDDEN
-from gateway.model import OUTCOMES
+from gateway.model import HIDDEN, OUTCOMES
 from gateway.text import storable
 
 SHOWN_BYTES = 100_000

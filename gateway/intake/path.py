@@ -19,9 +19,8 @@ from gateway.intake.prepare import Arrival
 from gateway.intake.refusals import Refusals
 from gateway.intake.traffic import Traffic
 from gateway.logs import log
-from gateway.model import Receipt, Request
+from gateway.model import HIDDEN, Receipt, Request
 
-HIDDEN = "(hidden)"
 _CREDENTIAL = re.compile(r"auth|cookie|signature|token|secret|password|hmac|jwt|lease|(?<!idempotency-)key")
 
 

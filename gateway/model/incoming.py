@@ -1,0 +1,142 @@
+"""What arrives. Adapters may put any text in these: the gateway cleans it and cuts it to size."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gateway.model.words import Filled, Kind, Priority
+
+HIDDEN = "(hidden)"  # the value of a header that held credentials
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """What an SMTP session said outside the mail itself. The null sender is an empty `mail_from`."""
+
+    mail_from: str
+    recipients: list[str]
+    peer: str = ""
+    helo: str = ""
+    tls: bool = False
+    authenticated_as: str | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """One delivery as it came. Header names are in lower case; only SMTP gives an envelope."""
+
+    body: bytes
+    headers: dict[str, str] = field(default_factory=dict)
+    envelope: Envelope | None = None
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+@dataclass(frozen=True)
+class Sender:
+    """A person or program behind some input. One that is not `verified` is never trusted."""
+
+    id: str
+    name: str = ""
+    verified: bool = True
+
+
+@dataclass(frozen=True)
+class File:
+    """An attachment: its `content`, or a `url` to fetch after the acknowledgement."""
+
+    filename: str
+    content_type: str = ""
+    content: bytes | None = None
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What stands in for an input's own text if it opens a task, such as a comment with the issue it is on."""
+
+    body: str
+    author: Sender
+    files: list[File] = field(default_factory=list)
+    quotes: list[Sender] = field(default_factory=list)  # others whose words are in `body`; they count for trust
+
+
+@dataclass(kw_only=True)
+class Inbound:
+    """One piece of outside input, which becomes a task or an update."""
+
+    subject: str
+    body: str
+    author: Sender
+    kind: Kind = "message"
+    unquoted: str | None = None  # the body without quoted history, where that differs
+    external_id: str | None = None
+    priority: Priority | None = None  # only if the sender stated one
+    url: str | None = None
+    labels: list[str] | None = None  # the whole present set; None leaves a task's labels alone
+    metadata: dict[str, Any] = field(default_factory=dict)
+    files: list[File] = field(default_factory=list)
+    origin: dict[str, Any] = field(default_factory=dict)  # all that the adapter needs to answer this input
+    enrich: bool = False  # call the adapter's `enrich` after the commit
+
+    # Identity. Keys are scoped to the source and stored hashed, so they may be of any length.
+    dedupe_key: str | None = None
+    conversation_keys: list[str] = field(default_factory=list)  # nearest first; all are remembered
+    members: list[str] | None = None  # if set: join only where the author is a member, then add these
+
+    # Whether it opens a task when its conversation has no unfinished one.
+    opening: Opening | None = None
+    opens_first: bool = False  # a change that opens a task if the conversation never had one
+    is_first: bool = False  # the conversation's first message: a quiet update if other input got there before it
+    only_joins: str | None = None  # why it is ignored if its conversation never had a task
+    renames: bool = False  # as an update, its subject, external id and URL replace the task's
+
+    # Keys (see `Adapter.reply_key`) of replies that it says were not delivered. It then only flags such a reply's
+    # task, finished or not, and is ignored for the reason in `only_joins` if there is none.
+    bounce_of: list[str] = field(default_factory=list)
+
+    # For `when` and rules.
+    event: str | None = None
+    action: str | None = None
+    actor: Sender | None = None  # who did this, if not the author
+    label: str | None = None
+    mentioned: bool = False
+    payload: Any = None
+    item: Any = None  # the element of the payload that this came from, where one delivery holds several
+
+
+@dataclass(frozen=True)
+class Ignored:
+    """Input that is knowingly left alone. The other fields let a person find its delivery."""
+
+    reason: str
+    subject: str = ""
+    sender: str = ""
+    external_id: str | None = None
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class NewAttachment(Body):
+    filename: str | None = None
+    content_type: str | None = None
+    content_base64: str | None = None
+    url: str | None = None
+
+
+class NewTask(Body):
+    subject: Filled
+    body: str | None = None
+    external_id: str | None = None
+    priority: str | None = Field(None, description="low, normal, high or urgent; anything else is normal")
+    worker: str | None = None
+    labels: list[str] | None = None
+    url: str | None = None
+    metadata: dict[str, Any] | None = None
+    attachments: list[NewAttachment] | None = None
+    timeout_seconds: Annotated[float, Field(gt=0, le=10 * 365 * 86400)] | None = None

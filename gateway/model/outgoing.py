@@ -1,0 +1,39 @@
+"""What an adapter works with after the commit."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+
+@dataclass(frozen=True)
+class Details:
+    """The part of a stored task or update that an adapter may fill in later. An update has no subject or URL."""
+
+    subject: str
+    body: str
+    author_name: str
+    url: str | None
+    origin: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a message goes. It is stored at submit, so `details` holds only what JSON can."""
+
+    recipients: list[str]  # as a reviewer reads them
+    details: dict[str, Any] = field(default_factory=dict)
+    may_loop: bool = False  # a robot there might answer every reply, so automatic ones are limited
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """A reply or a notice to send."""
+
+    id: UUID  # the same on every attempt
+    destination: Destination
+    subject: str  # the task's, or the notice's
+    text: str  # Markdown
+    automatic: bool  # no person approved it
+    tried_before: bool  # it may have arrived already: look for it before sending it again
+    created_at: datetime  # no attempt was made before this

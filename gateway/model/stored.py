@@ -1,0 +1,167 @@
+"""What is stored and served."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict
+
+from gateway.model.incoming import Envelope
+from gateway.model.words import Kind, Outcome, Phase, Priority, Role, Status
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+
+class Author(Model):
+    id: str
+    name: str
+    trusted: bool
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Whoever holds the API key of a call."""
+
+    id: str
+    name: str
+    role: Role
+    worker: str | None = None
+
+    @property
+    def decides(self) -> bool:
+        return self.role in ("admin", "reviewer")
+
+    @property
+    def author(self) -> Author:
+        return Author(id=f"key:{self.id}", name=self.name, trusted=self.decides)
+
+
+class Attachment(Model):
+    id: UUID
+    filename: str
+    content_type: str
+    size: int | None
+    sha256: str | None
+    status: Literal["stored", "pending", "unavailable"]
+    url: str | None
+    error: str | None
+
+
+class Error(Model):
+    code: str
+    message: str
+
+
+class Link(Model):
+    label: str
+    url: str
+
+
+class Gap(Model):
+    """A subtask that did not complete."""
+
+    id: UUID
+    subject: str
+    phase: Phase
+    error: Error | None
+
+
+class Result(Model):
+    summary: str
+    content: str | None
+    links: list[Link]
+    reply: str | None
+    action: Any
+    based_on: list[UUID]
+    seen_seq: int
+    # Only the gateway writes these.
+    id: UUID
+    submitted_at: datetime
+    recipients: list[str]
+    decided_by: str | None
+    newer_input: bool
+    gaps: list[Gap]
+
+
+class Task(Model):
+    id: UUID
+    subject: str
+    body: str
+    source: str
+    source_name: str
+    external_id: str | None
+    priority: Priority
+    attachments: list[Attachment]
+    author: Author
+    url: str | None
+    labels: list[str]
+    metadata: dict[str, Any]
+    status: Status
+    phase: Phase
+    worker: str | None
+    parent_id: UUID | None
+    follows_id: UUID | None
+    result: Result | None
+    error: Error | None
+    attempts: int
+    last_run_at: datetime | None
+    deadline_at: datetime | None
+    needs_attention: bool
+    created_at: datetime
+    updated_at: datetime
+    unquoted: str
+
+
+class Update(Model):
+    seq: int
+    kind: Kind | Literal["status", "note", "progress", "wake"]
+    body: str
+    unquoted: str
+    author: Author
+    attachments: list[Attachment]
+    created_at: datetime
+    status: Status | None  # what a `status` update changed the task to
+    metadata: dict[str, Any]
+
+
+class Receipt(Model):
+    """The answer to a delivery, given only after its commit."""
+
+    outcome: Outcome
+    delivery_id: UUID
+    task_ids: list[UUID]
+    reason: str | None
+
+
+class Delivery(Model):
+    id: UUID
+    source_name: str
+    outcome: Outcome
+    reason: str | None
+    task_ids: list[UUID]
+    received_at: datetime
+    sender: str
+    subject: str
+    external_id: str | None
+    size: int
+    headers: dict[str, str]
+    envelope: Envelope | None
+    replay_of: UUID | None
+    replayed_as: UUID | None  # its latest replay
+
+
+class Job(Model):
+    """Work after a commit that has not yet succeeded: a download or an outgoing call."""
+
+    id: UUID
+    kind: str
+    task_id: UUID
+    destination: str
+    status: Literal["pending", "failed"]
+    attempts: int
+    run_at: datetime
+    error: str | None
+    created_at: datetime

@@ -1,0 +1,53 @@
+"""The fixed vocabularies."""
+
+from enum import StrEnum
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+Priority = Literal["low", "normal", "high", "urgent"]
+PRIORITIES: tuple[Priority, ...] = get_args(Priority)
+Kind = Literal["message", "change", "close"]
+Outcome = Literal["created", "updated", "duplicate", "ignored", "failed"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+Phase = Literal["queued", "processing", "finalizing", "completed", "failed", "cancelled", "timed_out"]
+Filled = Annotated[str, Field(pattern=r"\S")]
+Event = Literal[
+    "task.created",
+    "task.updated",
+    "task.assigned",
+    "task.started",
+    "task.blocked",
+    "task.review_requested",
+    "task.approved",
+    "task.completed",
+    "task.failed",
+    "task.cancelled",
+    "task.timed_out",
+    "task.needs_attention",
+]
+Role = Literal["admin", "reviewer", "submitter", "worker"]
+
+
+def parse_priority(value: object) -> Priority | None:
+    word = str(value).strip().lower()
+    return word if word in PRIORITIES else None
+
+
+class Status(StrEnum):
+    CREATED = "CREATED"
+    QUEUED = "QUEUED"
+    ASSIGNED = "ASSIGNED"
+    PROCESSING = "PROCESSING"
+    IN_PROGRESS = "IN_PROGRESS"
+    BLOCKED = "BLOCKED"
+    WAITING = "WAITING"
+    PENDING_APPROVAL = "PENDING_APPROVAL"
+    IN_REVIEW = "IN_REVIEW"
+    APPROVED = "APPROVED"
+    EXECUTED = "EXECUTED"
+    COMPLETED = "COMPLETED"
+    REJECTED = "REJECTED"
+    FAILED = "FAILED"
+    CANCELLED = "CANCELLED"
+    TIMED_OUT = "TIMED_OUT"
