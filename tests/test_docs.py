@@ -1,22 +1,179 @@
-"""The lifecycle page shows exactly the moves that the transition table allows."""
+"""The manual agrees with the code: its links, configs, commands and lifecycle."""
 
+import asyncio
+import json
+import os
 import re
+import shlex
+import tomllib
 from pathlib import Path
 
 import pytest
+from markdown_it import MarkdownIt
+from typer.main import get_command
 
+from gateway.cli import app
+from gateway.config import adapter_types, parse_config
+from gateway.config.sections import Sections
 from gateway.core.transitions import ENDED, MOVES, OPEN
 from gateway.model import Status
+from tests.support.command import TASKGATE, serving, taskgate
+from tests.support.gateway import ADMIN_KEY
 
-PAGE = (Path(__file__).parents[1] / "docs" / "lifecycle.md").read_text("utf-8")
+ROOT = Path(__file__).parents[1]
+README = ROOT / "README.md"
+DOCS = ROOT / "docs"
+PAGES = [README, *sorted(DOCS.glob("*.md"))]
+COMMAND = get_command(app)
+SECRET = "whsec_c2lnbmluZy1rZXktZm9yLXRoZS1kb2Nz"
+SOURCE_AROUND = {  # for examples that show only some keys of a source
+    "github.md": {"type": "github", "secret": SECRET},
+    "webhooks.md": {"type": "webhook", "secret": SECRET},
+}
+LIFECYCLE = (DOCS / "lifecycle.md").read_text("utf-8")
 NEVER_IN = {
     "proposal": {Status.ASSIGNED, Status.IN_PROGRESS, Status.IN_REVIEW},
     "external": {Status.QUEUED, Status.PROCESSING, Status.PENDING_APPROVAL},
 }
 
 
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def tokens(page):
+    parsed = MarkdownIt().enable("table").parse(page.read_text("utf-8"))
+    return [token for block in parsed for token in (block, *(block.children or []))]
+
+
+def blocks(page, *languages):
+    return [token.content for token in tokens(page) if token.type == "fence" and token.info in languages]
+
+
+def spans(page):
+    return [token.content for token in tokens(page) if token.type == "code_inline"]
+
+
+def links(page):
+    targets = [token.attrs.get("href") or token.attrs.get("src") for token in tokens(page)]
+    return [target for target in targets if target and "://" not in target]
+
+
+def anchors(page):
+    every = tokens(page)
+    titles = [every[index + 1].content for index, token in enumerate(every) if token.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@every_page
+def test_links_and_anchors_resolve(page):
+    def resolves(link):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    assert [link for link in links(page) if not resolves(link)] == []
+
+
+def test_the_readme_links_to_every_page():
+    assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links(README))
+
+
+def load(text, folder, monkeypatch, source=None):
+    for variable in re.findall(r'env = "(\w+)"', text):
+        monkeypatch.setenv(variable, "xapp-1" if "APP_TOKEN" in variable else "xoxb-1" if "BOT" in variable else SECRET)
+    for name in re.findall(r'file = "(.+?)"', text):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(SECRET)
+    data = tomllib.loads(text)
+    if source and not data.keys() & Sections.model_fields.keys():
+        data = {"sources": {"example": source | data}}
+    return parse_config(data, folder)
+
+
+def config_examples():
+    for page in PAGES:
+        for number, text in enumerate(blocks(page, "toml"), 1):
+            # The adapter guide's own type is installed only where that package is tested.
+            types = {source.get("type") for source in tomllib.loads(text).get("sources", {}).values()}
+            if "[project" not in text and (page.name != "adapters.md" or types <= adapter_types().keys()):
+                yield pytest.param(text, SOURCE_AROUND.get(page.name), id=f"{page.name}-{number}")
+
+
+@pytest.mark.parametrize(("text", "source"), list(config_examples()))
+def test_config_examples_load(text, source, tmp_path, monkeypatch):
+    assert load(text, tmp_path, monkeypatch, source).model_fields_set
+
+
+def test_the_starter_loads_with_all_its_examples_switched_on(tmp_path, monkeypatch):
+    text = re.sub(r"^# (?=\[|\w+ = )", "", (ROOT / "gateway/cli/starter.toml").read_text(), flags=re.MULTILINE)
+    assert set(load(text, tmp_path, monkeypatch).outside_sources) == {"helpdesk", "hook", "alerts", "repo", "chat"}
+
+
+def flags(command):
+    return {flag for parameter in command.params for flag in parameter.opts if flag.startswith("-")}
+
+
+def commands(group=COMMAND, path=""):
+    for name, command in getattr(group, "commands", {}).items():
+        yield f"{path}{name}", command
+        yield from commands(command, f"{path}{name} ")
+
+
+def unknown_words(line):
+    command, words = COMMAND, shlex.split(line.partition(" -- ")[0], comments=True)
+    while words and hasattr(command, "commands") and not words[0].startswith("-"):
+        if (name := words.pop(0)) not in command.commands:
+            return [name]
+        command = command.commands[name]
+    return [word for word in words if re.match("--?[a-z]", word) and word not in flags(command) | {"--help"}]
+
+
+@every_page
+def test_commands_and_their_flags_exist(page):
+    text = "\n".join(spans(page) + blocks(page, "sh", "console"))
+    lines = re.findall(r"^(?:\$ |\S*bin/)?taskgate ([^|>\n]+)", text, re.MULTILINE)
+    assert {line: unknown for line in lines if (unknown := unknown_words(line))} == {}
+
+
+def test_the_reference_has_every_command_and_flag_and_no_others():
+    text = (DOCS / "configuration.md").read_text("utf-8")
+    cells = re.findall(r"^\| (`.+?) \|", text.split("## Commands")[1].split("\n## ")[0], re.MULTILINE)
+    listed = {name.strip() for cell in cells for name in re.findall(r"`([a-z][a-z ]*)", cell)}
+    assert listed == {name for name, _ in commands() if not name.endswith(" list")}
+
+    named = [span.split()[0] for page in ("configuration.md", "workers.md") for span in spans(DOCS / page)]
+    existing = {flag for _, command in commands() for flag in flags(command) if flag.startswith("--")}
+    assert {word for word in named if word.startswith("--")} == existing
+
+
+async def shell(folder, script):
+    env = {"PATH": os.environ["PATH"], "TASKGATE_DATA_DIR": str(folder / "data")}
+    process = await asyncio.create_subprocess_exec("sh", "-ec", script, cwd=folder, env=env, stdout=-1)
+    out, _ = await process.communicate()
+    assert process.returncode == 0, out
+    return out.decode()
+
+
+async def test_the_first_task_of_the_readme(folder, db):
+    work, decide = [block for block in blocks(README, "sh") if re.search("^taskgate ", block, re.MULTILINE)]
+    (folder / ".venv").symlink_to(Path(TASKGATE).parents[1])
+    async with serving(folder, TASKGATE_DATABASE_URL=db.url):
+        [task_id] = re.findall(r"^(\S+) .* PENDING_APPROVAL", await shell(folder, work), re.MULTILINE)
+        await shell(folder, ". .venv/bin/activate\n" + decide.replace("ID", task_id))
+        [task] = json.loads((await taskgate(folder, "tasks", "--json")).out)["items"]
+    assert task["status"] == "EXECUTED"
+    assert int(task["result"]["content"]) > 0
+
+
+async def test_someone_who_is_stuck_is_told_where_to_look(start, folder):
+    [config] = blocks(DOCS / "workers.md", "toml")
+    env = {"TASKGATE_URL": (await start(config=config)).url, "TASKGATE_KEY": ADMIN_KEY}
+    assert "--worker" in (await taskgate(folder, "work", "--once", "--", "true", **env)).err
+    assert "taskgate sources" in (await taskgate(folder, "deliveries", "-q", "missing", **env)).out
+
+
 def section(title):
-    return PAGE.split(f"### {title}\n")[1].split("\n#")[0]
+    return LIFECYCLE.split(f"### {title}\n")[1].split("\n#")[0]
 
 
 def statuses(text):

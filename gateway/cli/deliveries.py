@@ -37,7 +37,7 @@ def list_deliveries(
         rows = ((each.id, each.received_at, each.source_name, each.outcome, _about(each)) for each in page.items)
         print_table(["ID", "RECEIVED", "SOURCE", "OUTCOME", "SUBJECT AND REASON"], rows, page.next_cursor)
     else:
-        print("No deliveries found. `taskgate send SOURCE` sends a sample.")
+        print("No deliveries found. Refused input is not stored: `taskgate sources` shows what was refused, and why.")
 
 
 @app.command()

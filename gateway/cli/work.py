@@ -2,13 +2,14 @@
 
 import asyncio
 import signal
+from http import HTTPStatus
 from importlib.util import find_spec
 from typing import Annotated
 
 from typer import Argument, Option
 
 from gateway.cli.output import ask
-from gateway.client import Client
+from gateway.client import ApiError, Client
 from gateway.client.runner import Runner
 from gateway.errors import ConfigError
 
@@ -34,7 +35,12 @@ def work(
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
         await Runner(client, command, worker, concurrency, once, timeout or None, reply).run(stop)
 
-    ask(run)
+    try:
+        ask(run)
+    except ApiError as error:
+        if error.status == HTTPStatus.UNPROCESSABLE_ENTITY and not worker:
+            raise ConfigError(f"{error} (with --worker NAME)") from None
+        raise
 
 
 def mcp(
