@@ -59,7 +59,12 @@ _RENEW = f"""
 _RELEASE_HOLD = """
     UPDATE taskgate.tasks
     SET held_until = (SELECT max(holds_until) FROM taskgate.jobs WHERE task_id = $1 AND status = 'pending')
-    WHERE id = $1 AND held_until IS NOT NULL RETURNING worker
+    WHERE id = $1 AND held_until IS NOT NULL RETURNING worker, held_until
+"""
+# The call about new work is put off while the task is held, and need not sit out the rest of its pause.
+_HASTEN_WAKES = """
+    UPDATE taskgate.jobs SET run_at = now()
+    WHERE task_id = $1 AND kind = 'wake' AND status = 'pending' AND lease_token IS NULL
 """
 _SELECT = "SELECT id, kind, task_id, destination, status, attempts, run_at, error, created_at FROM taskgate.jobs"
 
@@ -135,7 +140,10 @@ async def _fenced(tx: Transaction, job: ClaimedJob, statement: str, *values: Any
 
 
 async def _release_hold(tx: Transaction, job: ClaimedJob) -> None:
-    tx.wake_worker(await tx.db.fetchval(_RELEASE_HOLD, job.task_id))
+    if task := await tx.db.fetchrow(_RELEASE_HOLD, job.task_id):
+        tx.wake_worker(task["worker"])
+        if not task["held_until"]:
+            await tx.db.execute(_HASTEN_WAKES, job.task_id)
 
 
 async def get_job(tx: Transaction, job_id: UUID) -> Job:

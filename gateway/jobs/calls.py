@@ -43,7 +43,11 @@ async def post(url: SecretStr | None, secret: SecretStr | None, message_id: str,
 class Publish(Handler):
     async def run(self, job: ClaimedJob) -> None:
         if subscription := self.core.config.subscriptions.get(job.payload["to"]):
-            await post(subscription.url, subscription.secret, f"msg_{job.id.hex}", job)
+            try:
+                await post(subscription.url, subscription.secret, f"msg_{job.id.hex}", job)
+            except PermanentFailure as refusal:
+                # A 404 during a deployment or a 401 during a change of secret passes, and no task would show the loss.
+                raise TemporaryFailure(str(refusal)) from None
 
 
 class Wake(Handler):

@@ -64,7 +64,7 @@ class Reply(Effect):
 
 
 class Notice(Handler):
-    attempts = 12  # about an hour
+    attempts = 12  # about half an hour
 
     async def run(self, job: ClaimedJob) -> None:
         config = self.core.config

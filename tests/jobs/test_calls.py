@@ -111,3 +111,33 @@ async def test_subscribers_get_their_events_and_a_dead_one_delays_no_other(start
     }
     assert [call.json["type"] for call in service.at("/ends")] == ["task.completed"]
     assert len({call.headers["webhook-id"] for call in service.at("/all")}) == 7
+
+
+@pytest.mark.parametrize("status", [302, 401, 404])
+async def test_an_event_is_sent_again_whatever_the_refusal(start, service, db, status):
+    service.answers("/audit", {"status": status}, {"status": 200})
+    node = await start(subscription(service, "audit", "task.created"))
+    await node.create()
+    await until(lambda: db.value("SELECT count(*) = 0 FROM taskgate.jobs"))
+    first, second = service.received
+    assert first.headers["webhook-id"] == second.headers["webhook-id"]
+
+
+async def test_work_is_announced_as_soon_as_its_file_is_there(start, service, db, monkeypatch):
+    monkeypatch.setattr("gateway.jobs.runner.backoff", lambda *_: 3600)
+    config = CONFIG.replace(
+        "[workers.support]", f'[workers.support]\nwake_url = "{service.url}/wake"\nsecret = "{SECRET}"'
+    )
+    node, release = await start(f'[downloads]\nallow_hosts = ["127.0.0.1:{service.port}"]', config), asyncio.Event()
+
+    async def slow(_):
+        await release.wait()
+        return web.Response(body=b"log")
+
+    service.routes["/a.log"] = slow
+    task = await node.create(worker="support", attachments=[{"url": f"{service.url}/a.log"}])
+    await until(lambda: db.count("jobs WHERE kind = 'wake' AND error IS NOT NULL"))
+    assert not service.at("/wake")
+    release.set()
+    (call,) = await until(lambda: service.at("/wake"))
+    assert call.json["data"]["task"]["id"] == task["id"]
