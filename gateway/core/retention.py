@@ -5,6 +5,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from gateway.core.database import Core, Refused
+from gateway.core.deliveries import blank
 from gateway.core.erasure import delete_tree
 from gateway.core.locks import lock_conversations
 from gateway.core.state import select_tasks
@@ -14,9 +15,17 @@ BATCH = 200
 DAY = 86400
 
 _NEXT_DELIVERIES = f"SELECT id FROM taskgate.deliveries WHERE id > $1 AND id < $2 AND {{}} ORDER BY id LIMIT {BATCH}"
+# A sender may list a delivery for a week. Until then its row stays, blank, or a catch-up would take it in again.
 _DELETE_DELIVERIES = """
-    DELETE FROM taskgate.deliveries d WHERE id = ANY($1)
-    AND NOT EXISTS (SELECT FROM taskgate.tasks t WHERE t.id = ANY(d.task_ids) AND t.status = ANY($2))
+    WITH unneeded AS (
+        SELECT id, raw IS NULL AS is_blank,
+               sender_delivery_id IS NOT NULL AND received_at > now() - interval '7 days' AS is_listed
+        FROM taskgate.deliveries d WHERE id = ANY($1)
+        AND NOT EXISTS (SELECT FROM taskgate.tasks t WHERE t.id = ANY(d.task_ids) AND t.status = ANY($2))
+    ), deleted AS (
+        DELETE FROM taskgate.deliveries WHERE id = ANY(ARRAY(SELECT id FROM unneeded WHERE NOT is_listed))
+    )
+    SELECT ARRAY(SELECT id FROM unneeded WHERE is_listed AND NOT is_blank)
 """
 _NEXT_TASKS = f"""
     SELECT id, conversation_id FROM taskgate.tasks
@@ -60,7 +69,7 @@ async def _remove_deliveries(core: Core, condition: str, days: float) -> None:
         async with core.transaction(seconds=60) as tx:
             if not (ids := [row["id"] for row in await tx.db.fetch(_NEXT_DELIVERIES.format(condition), after, before)]):
                 return
-            await tx.db.execute(_DELETE_DELIVERIES, ids, list(OPEN))
+            await blank(tx, await tx.db.fetchval(_DELETE_DELIVERIES, ids, list(OPEN)))
         after = ids[-1]
 
 

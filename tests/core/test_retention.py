@@ -1,5 +1,7 @@
 from gateway.core.retention import apply_retention
+from gateway.core.sources import known_delivery_ids
 from tests.support.gateway import letter
+from tests.support.github import event
 
 AT_ONCE = "[retention]\nraw_days = 0\nignored_days = 0\ntask_days = 0"
 
@@ -37,3 +39,16 @@ async def test_what_an_open_task_needs_stays_and_unshared_files_go(start, db):
     await db.execute("UPDATE taskgate.dedupe_keys SET expires_at = expires_at - interval '31 days'")
     await apply_retention(gateway.core)
     assert (await gateway.mail(gone))["outcome"] == "created"
+
+
+async def test_a_catch_up_still_knows_a_removed_delivery_while_its_sender_lists_it(start, db):
+    gateway = await start(AT_ONCE)
+    # Taken in again, this would close the task of an issue that has been reopened since.
+    await gateway.deliver("repo", event("closed"), x_github_delivery="guid")
+    await apply_retention(gateway.core)
+    async with gateway.core.transaction() as tx:
+        assert await known_delivery_ids(tx, "repo", ["guid"]) == {"guid"}
+    assert await db.count("deliveries WHERE raw IS NOT NULL OR subject <> ''") == 0
+    await db.execute("UPDATE taskgate.deliveries SET received_at = now() - interval '8 days'")
+    await apply_retention(gateway.core)
+    assert await db.count("deliveries") == 0
