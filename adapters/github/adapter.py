@@ -71,7 +71,8 @@ class GitHubAdapter(Adapter[GitHubConfig]):
     def destination_of(self, origins: list[dict[str, Any]]) -> Destination:
         if not (self.config.token or self.config.app_id):
             raise Invalid(f"to comment on GitHub, sources.{self.name} needs a token, or app_id and private_key")
-        if not (place := next((origin for origin in reversed(origins) if "repository" in origin), None)):
+        # The task's own comes first, and follows renames and transfers. A comment's may name the old place.
+        if not (place := next((origin for origin in origins if "repository" in origin), None)):
             return super().destination_of(origins)
         return Destination([f"{place['repository']}#{place['number']}"], place)
 

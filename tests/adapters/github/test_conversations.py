@@ -33,6 +33,15 @@ async def test_a_task_follows_a_transfer_and_a_rename(gateway, db, step):
     assert await db.value("SELECT origin::jsonb->>'repository' FROM taskgate.tasks") == "acme/core"
 
 
+async def test_a_reply_goes_to_where_a_commented_issue_was_transferred(start):
+    node = await start(f'{SOURCE}token = "t"\napi_url = "http://127.0.0.1:1"\nworker = "support"')
+    task = await node.created(await node.deliver("gh", event("opened")))
+    await node.deliver("gh", event("created", comment={"body": "This belongs elsewhere."}))
+    changes = {"new_issue": ISSUE | {"number": 2}, "new_repository": {"id": 9, "full_name": "acme/api"}}
+    await node.deliver("gh", event("transferred", changes=changes))
+    assert (await node.submitted(task, reply="Fixed."))["result"]["recipients"] == ["acme/api#2"]
+
+
 @pytest.mark.parametrize("when", ["", 'when = "true"'])
 async def test_only_a_review_that_asks_for_something_opens_a_follow_up(start, when):
     node = await start(f'{SOURCE}on_close = "cancel"\n{when}')
