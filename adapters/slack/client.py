@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 TIMEOUT_SECONDS = 10
 _DOMAINS = (".slack.com", ".slack-gov.com")
-_PASSING = ("ratelimited", "rate_limited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
+_PASSING = (
+    *("ratelimited", "rate_limited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"),
+    *("org_login_required", "team_added_to_org"),  # while a workspace moves into an organization
+)
 _BAD_TOKEN = ("invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired")
 
 # The library's messages quote URLs that are credentials.

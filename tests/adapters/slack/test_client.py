@@ -10,6 +10,8 @@ from gateway.adapter import PermanentFailure, TemporaryFailure
     [
         (429, '{"ok": false, "error": "ratelimited"}', TemporaryFailure, 7),
         (200, '{"ok": false, "error": "internal_error"}', TemporaryFailure, 7),
+        (200, '{"ok": false, "error": "org_login_required"}', TemporaryFailure, 7),
+        (200, '{"ok": false, "error": "team_added_to_org"}', TemporaryFailure, 7),
         (502, "<html>", TemporaryFailure, None),
         (200, '{"ok": false, "error": "not_in_channel"}', PermanentFailure, None),
     ],
