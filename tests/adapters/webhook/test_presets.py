@@ -76,3 +76,19 @@ def test_events_that_need_no_work_say_so():
 @pytest.mark.parametrize("preset", preset_names())
 def test_a_payload_of_another_shape_is_still_a_task(preset):
     assert read({"title": "From a trigger"}, preset=preset).subject == "From a trigger"
+
+
+def test_shopify_repeats_are_known_by_their_event():
+    def key(webhook, event="e1", topic="orders/updated", order=1):
+        headers = {"x-shopify-topic": topic, "x-shopify-webhook-id": webhook, "x-shopify-event-id": event}
+        return read({"id": order}, headers, preset="shopify").dedupe_key
+
+    assert key("w1") == key("w2")
+    assert key("w1", event="") == key("w1", event="") != key("w2", event="")
+    assert len({key("w1"), key("w2", event="e2"), key("w3", topic="orders/paid"), key("w4", order=2)}) == 4
+
+
+@pytest.mark.parametrize("preset", ["alertmanager", "grafana"])
+def test_alerts_that_the_sender_left_out_are_counted(preset):
+    assert sample(preset, {"truncatedAlerts": 12})[0].body.endswith("left out 12 more of this group.")
+    assert "left out" not in sample(preset, {"truncatedAlerts": 0})[0].body
