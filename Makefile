@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint format bench soak screenshot lock
+.PHONY: run test install lint format bench soak screenshot pin lock
 
 run: install
 	$(BIN)/taskgate serve $(ARGS)
@@ -27,6 +27,9 @@ soak: install
 
 screenshot: install
 	$(BIN)/python -m docs.screenshot
+
+pin: install
+	$(BIN)/python -m tests.released
 
 install: .venv/installed
 

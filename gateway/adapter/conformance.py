@@ -20,6 +20,8 @@ from gateway.adapter.base import Adapter, Site
 from gateway.errors import Invalid, Malformed, MappingError, Unauthorized
 from gateway.model import Ignored, Inbound, Request
 
+__all__ = ["AdapterConformance", "example_adapter"]
+
 NOW = 1_800_000_000.0
 JUNK = {
     "empty": b"",

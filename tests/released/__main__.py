@@ -1,0 +1,56 @@
+"""`make pin`: writes down what the present version promises."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from gateway.logs import configure_logs
+from gateway.postgres import embedded_postgres
+from tests.released import HERE, history
+from tests.released.surfaces import SURFACES, describe, migration_digests
+from tests.support.database import Database
+from tests.support.service import stand_in
+
+FOLDER = HERE / version("taskgate")
+# Comments name this machine's build, backslash commands need psql, and the setting needs PostgreSQL 17.
+NOT_PORTABLE = re.compile(r"^(--\n(-- .*\n)+--|-- Dumped .*|\\(un)?restrict .*|SET transaction_timeout = 0;)\n+", re.M)
+
+
+def write(name, value):
+    (FOLDER / f"{name}.json").write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+
+async def dump(db):
+    programs = Path(await db.value("SELECT setting FROM pg_config WHERE name = 'BINDIR'"))
+    flags = ["--schema=taskgate", "--inserts", "--no-owner", "--no-privileges", "--encoding=UTF8"]
+    sql = subprocess.check_output([programs / "pg_dump", *flags, db.url], env=os.environ | {"PGTZ": "UTC"})
+    return NOT_PORTABLE.sub("", sql.decode()).strip() + "\n"
+
+
+async def pin_database(home):
+    async with embedded_postgres(home / "data") as url, Database(url) as db, stand_in() as service:
+        keys = await history.fill(service, url)
+        async with history.without_clocks(service, url) as node:
+            answers = await history.read_everything(node)
+        write("answers", {"keys": keys, "api": answers, "views": await history.read_views(db)})
+        (FOLDER / "database.sql").write_text(await dump(db), "utf-8")
+
+
+def main():
+    configure_logs("error")
+    FOLDER.mkdir(exist_ok=True)
+    for surface in SURFACES:
+        write(surface, describe(surface))
+    write("migrations", migration_digests())
+    with tempfile.TemporaryDirectory() as home:
+        Path(home).chmod(0o755)  # for root, another account runs PostgreSQL
+        asyncio.run(pin_database(Path(home)))
+    print(f"Wrote tests/released/{FOLDER.name}. Its taskgate.toml is kept by hand, and must use every key.")
+
+
+main()

@@ -1,0 +1,118 @@
+"""Fills a database through real calls, and reads all of it back."""
+
+import base64
+import json
+import tomllib
+from contextlib import asynccontextmanager, nullcontext
+from unittest.mock import patch
+
+from tests.support.gateway import CONFIG, SECRET, letter, running
+from tests.support.waiting import until
+
+FIRST_MAIL = "<first@example.org>"
+LATER = {"status": 503, "headers": {"Retry-After": "3600"}}
+
+
+def config(service):
+    settings = tomllib.loads(CONFIG)
+    settings["workers"]["support"] |= {"execute_url": f"{service.url}/do", "secret": SECRET}
+    settings["sources"]["helpdesk"] |= {"relay": f"smtp://127.0.0.1:{service.port}"}  # no reply is ever approved
+    return settings | {"smtp": {"hostname": "tasks.example.com"}}
+
+
+@asynccontextmanager
+async def without_clocks(service, url):
+    """A gateway that migrates and serves, but expires no lease, runs no job and deletes nothing."""
+    with patch("gateway.app.Background", lambda *_: nullcontext()):
+        async with running(config(service), url) as node:
+            yield node
+
+
+async def fill(service, url):
+    """Returns an API key of each role."""
+    async with running(config(service), url) as node:
+        await _every_source(node)
+        await _open_statuses(node)
+        await _ended_statuses(node)
+        await _approvals(node, service)
+        keys = {role: await node.key(role) for role in ("admin", "reviewer", "submitter")}
+        keys["worker"] = await node.key("worker", "support")
+    async with running(config(service) | {"downloads": {"allow_hosts": ["127.0.0.1"]}}, url) as node:
+        service.answers("/slow.pdf", LATER)
+        await node.create("A file is on its way", attachments=[{"url": f"{service.url}/slow.pdf"}])
+        await until(lambda: service.at("/slow.pdf"))
+    return keys
+
+
+async def _every_source(node):
+    first = letter("Grüße! It's 'broken' \\ 壊れた", [("photo.bin", bytes(range(256)))], Message_ID=FIRST_MAIL)
+    task = await node.created(await node.mail(first))
+    await node.mail(first)
+    await node.mail(letter("Here is the log.\n\n> Grüße!", [("log.txt", b"line 1\r\n")], In_Reply_To=FIRST_MAIL))
+    await node.mail(letter("I am away.", Subject="Out of office", Auto_Submitted="auto-replied"))
+    await node.steer(task, "notes", body="A regular customer.")
+    await node.submitted(task, reply="We are **on it**.", links=[{"label": "Order", "url": "https://example.com/7"}])
+    for source in ("repo", "chat"):
+        await node.created(await node.deliver(source))
+    files = [{"filename": "a.txt", "content_base64": base64.b64encode(b"a").decode()}, {"url": "https://x.invalid/b"}]
+    alert = {"subject": "Disk full", "external_id": "disk", "priority": "urgent", "labels": ["ops"]}
+    task = await node.created(await node.deliver("hook", alert | {"metadata": {"free": 0.5}, "attachments": files}))
+    await node.steer(task, "cancel", reason="It was a test.")
+    await node.deliver("hook", alert | {"body": "Again"})
+
+
+async def _open_statuses(node):
+    await node.create("Nobody's yet")
+    await node.create("Not yet claimed", worker="research")
+    for worker in ("support", "research"):
+        await (await node.claim(await node.create("Running", worker=worker))).do("progress", note="Half way")
+    await node.submitted(await node.create("For review", worker="research"), content="# Findings")
+    await (await node.claim(await node.create("Blocked", worker="support"))).do("block", note="Which order?")
+    parent = await node.claim(await node.create("Waiting", worker="support"))
+    done, failed, _ = [await parent.delegate(f"Part {number}", worker="research") for number in (1, 2, 3)]
+    await node.submitted(done)
+    await (await node.claim(failed)).do("fail", error="No access")
+    await parent.do("wait")
+
+
+async def _ended_statuses(node):
+    await node.steer(await node.submitted(await node.create("Rejected", worker="support")), "reject", note="No.")
+    await node.reaches((await node.create("Too late", timeout_seconds=0.01))["id"], "TIMED_OUT")
+    await node.call("DELETE", f"/v1/tasks/{(await node.create('Erased'))['id']}", expect=204)
+
+
+async def _approvals(node, service):
+    service.answers("/do", {"status": 200}, {"status": 422, "text": "No such order"}, LATER)
+    for status in ("EXECUTED", "FAILED", "APPROVED"):
+        task = await node.submitted(await node.create("Refund", worker="support"), action={"refund": 42})
+        await node.reaches((await node.steer(task, "approve"))["id"], status)
+    await until(lambda: len(service.at("/do")) == 3)
+
+
+async def read(node, path):
+    answer = await node.get(path)
+    return {"base64": base64.b64encode(answer).decode()} if isinstance(answer, bytes) else answer
+
+
+async def read_everything(node):
+    """The API's answers by path, apart from those that depend on the time."""
+    answers = {f"/v1/{name}": await node.get(f"/v1/{name}") for name in ("tasks", "deliveries", "keys", "jobs")}
+    assert not any(page["next_cursor"] for page in answers.values())
+    outside = [each for each in answers["/v1/deliveries"]["items"] if each["source_name"] in node.core.config.sources]
+    paths = ["/v1/tasks?q=grusse", *(f"/v1/deliveries/{each['id']}/raw" for each in outside)]
+    for task in answers["/v1/tasks"]["items"]:
+        path = f"/v1/tasks/{task['id']}/updates"
+        answers[path] = await node.get(path)
+        files = [file for holder in (task, *answers[path]["items"]) for file in holder["attachments"]]
+        paths += [f"/v1/attachments/{file['id']}" for file in files if file["status"] == "stored"]
+        paths += [f"/v1/tasks/{task['parent_id']}/subtasks"] if task["parent_id"] else []
+    return answers | {path: await read(node, path) for path in paths}
+
+
+async def read_views(db):
+    async with db.pool.acquire() as connection:
+        await connection.execute("SET TIME ZONE 'UTC'")
+        query = "SELECT json_agg(rows ORDER BY id) FROM taskgate.{} rows"
+        return {
+            view: json.loads(await connection.fetchval(query.format(view))) for view in ("tasks_v1", "attachments_v1")
+        }

@@ -1,0 +1,77 @@
+"""A database that a release made is migrated, reads as it did, and goes on working."""
+
+import pytest
+
+from gateway.model import Status
+from tests.released import HERE, RELEASES, history, pinned
+from tests.released.surfaces import migration_digests
+from tests.support.gateway import letter, running
+
+pytestmark = pytest.mark.parametrize("release", RELEASES)
+
+
+@pytest.fixture
+async def old(new_database, release):
+    db = await new_database("template0")
+    await db.execute((HERE / release / "database.sql").read_text("utf-8"))
+    return db
+
+
+@pytest.fixture
+def answers(release):
+    return pinned(release, "answers")
+
+
+def without_additions(present, recorded):
+    if isinstance(present, dict) and isinstance(recorded, dict):
+        return {key: without_additions(value, recorded[key]) for key, value in present.items() if key in recorded}
+    if isinstance(present, list) and isinstance(recorded, list) and len(present) == len(recorded):
+        return list(map(without_additions, present, recorded))
+    return present
+
+
+def test_no_released_migration_is_edited(release):
+    released = pinned(release, "migrations")
+    assert without_additions(migration_digests(), released) == released, "put the change in a new migration"
+
+
+def test_the_dump_has_every_source_and_status(release, answers):
+    tasks, schemas = answers["api"]["/v1/tasks"]["items"], pinned(release, "openapi")["components"]["schemas"]
+    assert {task["status"] for task in tasks} == set(schemas["Status"]["enum"])
+    assert {task["source"] for task in tasks} == {*pinned(release, "config")["sources"], "manual", "delegation"}
+    assert {file["status"] for file in answers["views"]["attachments_v1"]} == {"stored", "pending", "unavailable"}
+    assert {job["status"] for job in answers["api"]["/v1/jobs"]["items"]} == {"pending", "failed"}
+
+
+async def test_all_of_it_reads_back(old, service, answers):
+    async with history.without_clocks(service, old.url) as node:
+        for path, recorded in answers["api"].items():
+            assert without_additions(await history.read(node, path), recorded) == recorded, path
+        for key in answers["keys"].values():
+            await node.get("/v1/tasks", key=key)
+        for path in ("/v1/sources", "/v1/workers"):
+            assert (await node.get(path))["items"]
+    assert without_additions(await history.read_views(old), answers["views"]) == answers["views"]
+
+
+async def test_old_input_is_still_known(old, service, answers):
+    created = [each for each in answers["api"]["/v1/deliveries"]["items"] if each["outcome"] == "created"]
+    async with history.without_clocks(service, old.url) as node:
+        for delivery in created:
+            if delivery["source_name"] in node.core.config.outside_sources:
+                receipt = await node.call("POST", f"/v1/deliveries/{delivery['id']}/replay")
+                assert (receipt["outcome"], receipt["task_ids"]) == ("duplicate", delivery["task_ids"])
+        reply = await node.mail(letter("Any news?", In_Reply_To=history.FIRST_MAIL))
+    (first,) = (each for each in created if each["source_name"] == "helpdesk")
+    assert (reply["outcome"], reply["task_ids"]) == ("updated", first["task_ids"])
+
+
+async def test_old_approvals_are_carried_out(old, service, answers):
+    jobs = [job for job in answers["api"]["/v1/jobs"]["items"] if job["kind"] == "action"]
+    async with history.without_clocks(service, old.url) as node:
+        for job in jobs:
+            await node.call("POST", f"/v1/jobs/{job['id']}/retry")
+    async with running(history.config(service), old.url) as node:
+        for job in jobs:
+            await node.reaches(job["task_id"], Status.EXECUTED)
+    assert [call.json["data"]["task"]["result"]["action"] for call in service.at("/do")] == [{"refund": 42}] * 2

@@ -1,0 +1,76 @@
+from functools import reduce
+from operator import getitem
+
+import pytest
+
+from tests.released import RELEASES, pinned
+from tests.released.promises import breaks
+from tests.released.surfaces import SURFACES, describe
+
+GONE = object()
+FLAG = {"required": False, "takes_value": True, "repeats": False, "variable": None, "choices": []}
+SCHEMAS = "openapi|components|schemas"
+WORKER = "config|sections|$defs|Worker"
+SERVE = "commands|commands|taskgate serve"
+SENDER = "python|gateway.model.Sender|parameters"
+
+
+@pytest.mark.parametrize("surface", SURFACES)
+@pytest.mark.parametrize("release", RELEASES)
+def test_nothing_released_is_lost_and_nothing_more_is_required(release, surface):
+    assert breaks(surface, pinned(release, surface), describe(surface)) == []
+
+
+def breaks_after(path, value):
+    surface, *steps, last = path.split("|")
+    changed = pinned("0.1.0", surface)
+    holder = reduce(getitem, steps, changed)
+    if value is GONE:
+        del holder[last]
+    else:
+        holder[last] = value
+    return "\n".join(breaks(surface, pinned("0.1.0", surface), changed))
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        ("openapi|paths|/v1/claims", GONE, "POST /v1/claims: no longer exists"),
+        ("openapi|paths|/v1/tasks|get|x-roles", ["admin"], "no longer is open to worker"),
+        (f"{SCHEMAS}|Author|properties|name", GONE, "author.name: no longer exists"),
+        (f"{SCHEMAS}|Author|required", ["id", "trusted"], "no longer always has name"),
+        (f"{SCHEMAS}|Author|properties|name", {"anyOf": [{"type": "string"}, {"type": "null"}]}, "now may be null"),
+        (f"{SCHEMAS}|NewTask|required", ["subject", "body"], "now requires body"),
+        (f"{SCHEMAS}|Status|enum", ["CREATED"], "no longer has the value QUEUED"),
+        (f"{WORKER}|properties|notify", GONE, "config.workers.*.notify: no longer exists"),
+        (f"{WORKER}|properties|auto_execute|default", "always", 'no longer defaults to "never"'),
+        ("config|sources|slack|required", ["type", "bot_token"], "slack: now requires bot_token"),
+        (f"{SERVE}|--http", GONE, "taskgate serve --http: no longer takes a value"),
+        (f"{SERVE}|--http|variable", None, "no longer reads TASKGATE_HTTP"),
+        (f"{SERVE}|--new", FLAG | {"required": True}, "now requires --new"),
+        ("commands|variables", [], "TASKGATE_KEY: no longer exists"),
+        ("python|gateway.model.Inbound.subject", GONE, "no longer exists"),
+        ("python|gateway.adapter.Adapter|abstract", ["send"], "now requires the method send"),
+        (f"{SENDER}|name|position", 3, "no longer takes name as argument 2"),
+        (f"{SENDER}|new", {"required": True}, "now requires new"),
+    ],
+)
+def test_a_break_is_named(path, value, message):
+    assert message in breaks_after(path, value)
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("openapi|paths|/v1/tasks|get|summary", "Other words."),
+        (f"{SCHEMAS}|Author|required", ["trusted", "name", "id", "new"]),
+        (f"{SCHEMAS}|NewTask|properties|new", {"type": "object", "required": ["inner"]}),
+        (f"{SCHEMAS}|NewTask|required", []),
+        (f"{WORKER}|properties|flow|enum", ["new", "external", "proposal"]),
+        (f"{SERVE}|--new", FLAG),
+        ("commands|commands|taskgate new", {"argument 1": FLAG | {"required": True}}),
+        (f"{SENDER}|new", {"required": False, "position": 4}),
+    ],
+)
+def test_additions_and_rewording_pass(path, value):
+    assert breaks_after(path, value) == ""
