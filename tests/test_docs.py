@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from typer.main import get_command
 
 from gateway.cli import app
-from gateway.config import adapter_types, parse_config
+from gateway.config import parse_config
 from gateway.config.sections import Sections
 from gateway.core.transitions import ENDED, MOVES, OPEN
 from gateway.model import Status
@@ -93,9 +93,7 @@ def load(text, folder, monkeypatch, source=None):
 def config_examples():
     for page in PAGES:
         for number, text in enumerate(blocks(page, "toml"), 1):
-            # The adapter guide's own type is installed only where that package is tested.
-            types = {source.get("type") for source in tomllib.loads(text).get("sources", {}).values()}
-            if "[project" not in text and (page.name != "adapters.md" or types <= adapter_types().keys()):
+            if not text.startswith("[project"):  # a package's file, not a config
                 yield pytest.param(text, SOURCE_AROUND.get(page.name), id=f"{page.name}-{number}")
 
 
@@ -170,6 +168,17 @@ async def test_someone_who_is_stuck_is_told_where_to_look(start, folder):
     env = {"TASKGATE_URL": (await start(config=config)).url, "TASKGATE_KEY": ADMIN_KEY}
     assert "--worker" in (await taskgate(folder, "work", "--once", "--", "true", **env)).err
     assert "taskgate sources" in (await taskgate(folder, "deliveries", "-q", "missing", **env)).out
+
+
+async def test_completing_opens_a_follow_up_only_for_messages_that_were_not_read(gateway, folder):
+    env = {"TASKGATE_URL": gateway.url, "TASKGATE_KEY": ADMIN_KEY}
+    for name, is_read in (("read", True), ("unread", False)):
+        await gateway.deliver("hook", {"external_id": name, "subject": name})
+        [task_id] = (await gateway.deliver("hook", {"external_id": name, "body": "And more"}))["task_ids"]
+        [seq] = re.findall(r"^#(\d+) .* message,", (await taskgate(folder, "tasks", "show", task_id, **env)).out, re.M)
+        ended = await taskgate(folder, "tasks", "complete", task_id, *(["--seen-seq", seq] if is_read else []), **env)
+        assert ended.status == 0
+    assert [task["subject"] for task in await gateway.tasks() if task["follows_id"]] == ["unread"]
 
 
 def section(title):

@@ -45,7 +45,8 @@ def print_task(task: Task) -> None:
 
 
 def print_update(update: Update) -> None:
-    print(f"\n{update.created_at.astimezone():%b %d %H:%M} {update.status or update.kind}, by {_who(update.author)}")
+    when = f"{update.created_at.astimezone():%b %d %H:%M}"
+    print(f"\n#{update.seq} {when} {update.status or update.kind}, by {_who(update.author)}")
     _print_text(update.unquoted, update.attachments)
 
 

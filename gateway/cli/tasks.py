@@ -167,9 +167,16 @@ def assign(task_id: UUID, worker: str, as_json: options.AsJson = False) -> None:
 
 
 @app.command()
-def complete(task_id: UUID, note: OptionalNote = None, as_json: options.AsJson = False) -> None:
-    """Say that a person has dealt with a task."""
-    _act(lambda client: client.complete(task_id, note), as_json)
+def complete(
+    task_id: UUID,
+    note: OptionalNote = None,
+    seen_seq: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="The last update that you read, as `tasks show` numbers it.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Say that a person has dealt with a task. Messages that nobody has read open a follow-up."""
+    _act(lambda client: client.complete(task_id, note, seen_seq), as_json)
 
 
 @app.command("note")

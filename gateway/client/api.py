@@ -177,8 +177,8 @@ class Client:
     async def assign(self, task_id: Id, worker: str) -> Task:
         return await self._steer(task_id, "assign", worker=worker)
 
-    async def complete(self, task_id: Id, note: str | None = None) -> Task:
-        return await self._steer(task_id, "complete", note=note)
+    async def complete(self, task_id: Id, note: str | None = None, seen_seq: int | None = None) -> Task:
+        return await self._steer(task_id, "complete", note=note, seen_seq=seen_seq)
 
     async def add_note(self, task_id: Id, body: str) -> Task:
         return await self._steer(task_id, "notes", body=body)
