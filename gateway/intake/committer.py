@@ -12,6 +12,7 @@ from gateway.errors import Unavailable
 from gateway.model import Receipt
 
 BATCH_UNITS = 128
+BATCH_BYTES = 1024 * 1024
 LARGE_BYTES = 512 * 1024
 LARGE_ITEMS = 16
 LARGE_AT_ONCE = 2
@@ -23,13 +24,39 @@ class _Unit:
     """Entries that commit together or not at all, such as one mail to two sources."""
 
     entries: list[Entry]
+    size: int
     done: asyncio.Future[list[Receipt]]
+
+
+class _Queue:
+    """Sources take turns, so that one's flood is not ahead of another's single request."""
+
+    def __init__(self) -> None:
+        self._by_source: dict[str, deque[_Unit]] = {}
+
+    def __len__(self) -> int:
+        return sum(map(len, self._by_source.values()))
+
+    def add(self, unit: _Unit) -> None:
+        self._by_source.setdefault(unit.entries[0].source_name, deque()).append(unit)
+
+    def take_batch(self) -> list[_Unit]:
+        batch: list[_Unit] = []
+        size = 0
+        while self._by_source and len(batch) < BATCH_UNITS and size < BATCH_BYTES:
+            source = next(iter(self._by_source))
+            units = self._by_source.pop(source)
+            batch.append(units.popleft())
+            size += batch[-1].size
+            if units:
+                self._by_source[source] = units  # to the back
+        return batch
 
 
 class Committer:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._waiting: deque[_Unit] = deque()
+        self._waiting = _Queue()
         self._running: asyncio.Task[None] | None = None
         self._large = asyncio.Semaphore(LARGE_AT_ONCE)
 
@@ -44,8 +71,8 @@ class Committer:
                 return await self._write(entries, self._core.config.database.timeout_seconds + size / BYTES_A_SECOND)
         if entries[0].order:  # the API can refuse these, which would undo a whole batch
             return await self._write(entries)
-        unit = _Unit(entries, asyncio.get_running_loop().create_future())
-        self._waiting.append(unit)
+        unit = _Unit(entries, size, asyncio.get_running_loop().create_future())
+        self._waiting.add(unit)
         if not self.is_busy:
             self._running = asyncio.create_task(self._drain())
         return await unit.done
@@ -57,13 +84,14 @@ class Committer:
 
     async def _drain(self) -> None:
         while self._waiting:
-            batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_UNITS))]
+            batch = self._waiting.take_batch()
             try:
                 await self._commit_batch(batch)
             except Unavailable as error:
                 # The database is away. Those who wait would each wait out a deadline of their own.
-                _fail([*batch, *self._waiting], error)
-                self._waiting.clear()
+                _fail(batch, error)
+                while self._waiting:
+                    _fail(self._waiting.take_batch(), error)
 
     async def _commit_batch(self, batch: list[_Unit]) -> None:
         try:

@@ -116,3 +116,16 @@ async def test_a_shutdown_finishes_what_is_in_flight(gateway, db):
         assert (await gateway.post("hook", gateway.signed("hook"))).status == 503
     assert (await sending)["outcome"] == "created"
     await stopping
+
+
+async def test_a_flooding_source_is_not_ahead_of_another(gateway, db, monkeypatch):
+    monkeypatch.setattr("gateway.intake.committer.BATCH_UNITS", 2)
+    await db.execute(SLOW_COMMIT)
+    async with db.holding("SELECT pg_advisory_xact_lock(7)"):
+        sent = [asyncio.create_task(gateway.deliver("hook"))]
+        await db.until_blocked()
+        for source in ["hook"] * 8 + ["chat"]:
+            sent.append(asyncio.create_task(gateway.deliver(source)))
+            await until(lambda: len(gateway.intake._committer._waiting) == len(sent) - 1)
+    await asyncio.gather(*sent)
+    assert [task["source_name"] for task in await gateway.tasks()][::-1].index("chat") == 2
