@@ -2,9 +2,12 @@
 
 from uuid import UUID
 
+import asyncpg
+
 from gateway.config import Config
-from gateway.core.database import Core, Transaction
+from gateway.core.database import CONNECTION_ERRORS, Core, Refused, Transaction
 from gateway.errors import ConfigError
+from gateway.logs import log
 
 _ITEMS = """
     SELECT jsonb_build_object(
@@ -20,7 +23,14 @@ _ITEMS = """
 async def hand_over(tx: Transaction, task_ids: list[UUID], update_seq: int | None = None) -> None:
     if function := tx.config.core.function:  # the config allows nothing but an identifier here
         await tx.db.execute("SET LOCAL enable_seqscan TO DEFAULT")
-        await tx.db.execute(f"SELECT {function}(item) FROM ({_ITEMS}) items", task_ids, update_seq)
+        try:
+            await tx.db.execute(f"SELECT {function}(item) FROM ({_ITEMS}) items", task_ids, update_seq)
+        except CONNECTION_ERRORS:
+            raise
+        except asyncpg.PostgresError as error:
+            # Its message is the team's own business, so the sender gets only the code.
+            log.warning("core function raised", function=function, sqlstate=error.sqlstate, message=error.args[0][:300])
+            raise Refused(f"the [core] function raised SQLSTATE {error.sqlstate}; try again later") from None
         await tx.db.execute("SET LOCAL enable_seqscan = off")
 
 

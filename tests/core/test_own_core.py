@@ -39,6 +39,7 @@ async def test_if_it_raises_nothing_is_committed(start, db):
     gateway = await start(USE_IT)
     assert await gateway.send_mail(letter(Subject="refuse")) == 451
     assert (await db.count("tasks"), await db.count("deliveries")) == (0, 0)
+    assert "[core] function raised" in (await gateway.get("/v1/sources"))["items"][0]["refusals"][0]["reason"]
 
 
 async def test_a_missing_function_is_named_at_start(start):
