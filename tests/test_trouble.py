@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import random
 import shutil
 import subprocess
 from collections import Counter
@@ -26,7 +27,7 @@ from tests.support.gateway import CONFIG, SECRET, letter
 from tests.support.waiting import until
 
 PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
-PADDING = "The parcel has still not come. " * 1000
+PADDING = random.Random(1).randbytes(15_000).hex(" ", 4)  # which compression does not shrink
 
 
 @pytest.fixture

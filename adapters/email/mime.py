@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from email.feedparser import FeedParser
 from email.message import Message
-from email.policy import Compat32
+from email.policy import Compat32, compat32
 from functools import cached_property
 from typing import Any, cast
 
@@ -35,6 +35,18 @@ class Part(Message):
     depth = 0
     _encoded = ""
     unwrapped: list["Part"] | None = None  # what a winmail.dat or a signed blob holds, once it has been opened
+
+    def __init__(self, policy: Any = compat32) -> None:
+        super().__init__(policy)
+        self._first_headers: dict[str, str] = {}
+
+    def set_raw(self, name: str, value: Any) -> None:
+        super().set_raw(name, value)
+        self._first_headers.setdefault(name.lower(), value)
+
+    def get(self, name: str, failobj: Any = None) -> Any:
+        """The standard library would search all the headers for each of the dozens that are asked for."""
+        return self._first_headers.get(name.lower(), failobj)
 
     @cached_property
     def declared_type(self) -> str:

@@ -59,9 +59,9 @@ def _unwrap(part: Part) -> list[Part]:
 
 def _part(content_type: str, content: bytes, name: str | None = None) -> Part:
     part = Part()
-    part["Content-Type"] = content_type
+    part.set_raw("Content-Type", content_type)
     if name is not None:
-        part["Content-Disposition"] = f"attachment; filename*=utf-8''{quote(name, errors='replace')}"
+        part.set_raw("Content-Disposition", f"attachment; filename*=utf-8''{quote(name, errors='replace')}")
     part.content = content
     return part
 

@@ -7,10 +7,11 @@ from gateway.core.database import Transaction
 from gateway.core.entries import Item
 from gateway.core.locks import lock_conversations, lock_keys
 
-_CONVERSATIONS = """
-    SELECT key, conversation_id,
-           ARRAY(SELECT member FROM taskgate.conversation_members m WHERE m.conversation_id = k.conversation_id)
-    FROM taskgate.conversation_keys k WHERE key = ANY($1) ORDER BY conversation_id
+_LOAD = """
+    SELECT ARRAY(SELECT (key, task_id, fingerprint, expires_at) FROM taskgate.dedupe_keys WHERE key = ANY($1)),
+           ARRAY(SELECT (key, conversation_id, ARRAY(
+               SELECT member FROM taskgate.conversation_members m WHERE m.conversation_id = k.conversation_id
+           )) FROM taskgate.conversation_keys k WHERE key = ANY($2) ORDER BY conversation_id)
 """
 _SAVE = """
     WITH dedupe AS (
@@ -38,12 +39,12 @@ class KnownKeys:
         dedupe = [item.dedupe_key for item in items]
         linking = [key for item in items for key in item.conversation_keys]
         await lock_keys(tx, dedupe + linking)
-        query = "SELECT key, task_id, fingerprint, expires_at FROM taskgate.dedupe_keys WHERE key = ANY($1)"
-        for key, task_id, fingerprint, expires_at in await tx.db.fetch(query, dedupe):
+        ((seen, linked),) = await tx.db.fetch(_LOAD, dedupe, linking)
+        for key, task_id, fingerprint, expires_at in seen:
             self.seen[key] = (task_id, fingerprint)
             if expires_at:
                 self.erased.add(key)
-        for key, conversation, members in await tx.db.fetch(_CONVERSATIONS, linking) if linking else []:
+        for key, conversation, members in linked:
             self._conversations[key].append(conversation)
             self._members[conversation].update(members)
         await lock_conversations(tx, self._members)

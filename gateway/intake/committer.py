@@ -11,6 +11,8 @@ from gateway.core.ingest import ingest
 from gateway.errors import Unavailable
 from gateway.model import Receipt
 
+# Waiting units that each lane needs. A second lane keeps the database busy, but small batches cost more than it gains.
+LANE_UNITS = (1, 8)
 BATCH_UNITS = 128
 BATCH_BYTES = 1024 * 1024
 LARGE_BYTES = 512 * 1024
@@ -57,12 +59,12 @@ class Committer:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._waiting = _Queue()
-        self._running: asyncio.Task[None] | None = None
+        self._lanes: dict[int, asyncio.Task[None]] = {}
         self._large = asyncio.Semaphore(LARGE_AT_ONCE)
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._running and not self._running.done())
+        return not all(lane.done() for lane in self._lanes.values())
 
     async def commit(self, entries: list[Entry]) -> list[Receipt]:
         size = sum(len(entry.request.body) for entry in entries)
@@ -73,8 +75,9 @@ class Committer:
             return await self._write(entries)
         unit = _Unit(entries, size, asyncio.get_running_loop().create_future())
         self._waiting.add(unit)
-        if not self.is_busy:
-            self._running = asyncio.create_task(self._drain())
+        for least in LANE_UNITS:
+            if len(self._waiting) >= least and (least not in self._lanes or self._lanes[least].done()):
+                self._lanes[least] = asyncio.create_task(self._drain(least))
         return await unit.done
 
     async def _write(self, entries: list[Entry], seconds: float | None = None) -> list[Receipt]:
@@ -82,8 +85,8 @@ class Committer:
             async with self._core.transaction(seconds=seconds) as tx:
                 return await ingest(tx, entries)
 
-    async def _drain(self) -> None:
-        while self._waiting:
+    async def _drain(self, least: int) -> None:
+        while len(self._waiting) >= least:
             batch = self._waiting.take_batch()
             try:
                 await self._commit_batch(batch)

@@ -1,8 +1,10 @@
 """Takes a request from any listener to its commit."""
 
+import asyncio
 import functools
 import re
 import time
+from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
@@ -39,6 +41,7 @@ class Intake:
         self._core = core
         self._committer = Committer(core)
         self._rates = RateLimiter()
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.budget = Budget(core.config.limits)
         self.parsers = Parsers()
         self.refusals = Refusals(core)
@@ -82,6 +85,7 @@ class Intake:
         for adapter, request in requests:
             if not replay_of and (rate := adapter.config.rate_limit or config.limits.rate_limit):
                 self._rates.take(adapter.name, *rate)
+            await self._wait_for_turn(adapter.name)
             arrival = Arrival(uuid7(), adapter, hide_credentials(request), config.rules, replay_of, order)
             entries.append(await self.parsers.prepare(arrival, config))
         receipts = await self._committer.commit(entries)
@@ -90,3 +94,8 @@ class Intake:
             tasks = [str(task_id) for task_id in receipt.task_ids[:5]]
             log.info("delivery", id=str(entry.id), source=entry.source_name, outcome=receipt.outcome, tasks=tasks)
         return receipts
+
+    async def _wait_for_turn(self, source_name: str) -> None:
+        """One request of a source in each pass of the loop, so that a burst holds up neither commits nor others."""
+        async with self._turns[source_name]:
+            await asyncio.sleep(0)

@@ -1,5 +1,6 @@
 """One SMTP connection: aiosmtpd, less its defaults that lose mail."""
 
+import re
 import ssl
 from collections import defaultdict
 from dataclasses import replace
@@ -22,6 +23,8 @@ PROXY_SECONDS = 10
 PASSWORD_TRIES = 3
 # Relays send these unasked. aiosmtpd would refuse the mail for good.
 _HARMLESS_PARAMETERS = ("AUTH=", "RET=", "ENVID=", "NOTIFY=", "ORCPT=")
+_PLAIN_ADDRESS = re.compile(r"<([\w+-]+(?:\.[\w+-]+)*@[\w-]+(?:\.[\w-]+)*)>(?: +([A-Z].*))?", re.ASCII)
+_ADDRESS_TAKEN = "250 2.1."
 
 
 class Session(smtp.SMTP):
@@ -38,6 +41,7 @@ class Session(smtp.SMTP):
         self._sessions = sessions
         self._failed_logins = 0
         self._committing = False
+        self._held_replies: list[str] = []
         super().__init__(
             _Hooks(),
             data_size_limit=config.limits.mail_bytes,
@@ -78,6 +82,20 @@ class Session(smtp.SMTP):
             # A peer that does not read would keep a closing connection open for ever.
             self.loop.call_later(1, transport.abort)  # type: ignore[attr-defined]
             transport.close()
+
+    async def push(self, status: Any) -> None:
+        """Replies to a pipelined MAIL and RCPT go out with the one that follows them, as RFC 2920 advises."""
+        if isinstance(status, str):
+            self._held_replies.append(status)
+            if status.startswith(_ADDRESS_TAKEN) and b"\n" in self._reader._buffer:  # type: ignore[attr-defined]
+                return
+            status, self._held_replies = "\r\n".join(self._held_replies), []
+        await super().push(status)
+
+    def _getaddr(self, arg: str) -> tuple[str | None, str | None]:
+        """The full grammar costs as much as parsing the mail."""
+        plain = _PLAIN_ADDRESS.fullmatch(arg)
+        return (plain[1], plain[2] or "") if plain else super()._getaddr(arg)
 
     def _getparams(self, params: Any) -> Any:
         return super()._getparams([param for param in params if not param.startswith(_HARMLESS_PARAMETERS)])

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from gateway.model import Request
 from tests.support.database import Link
 from tests.support.gateway import letter
 from tests.support.waiting import until
@@ -17,6 +18,11 @@ SLOW_COMMIT = """
     CREATE CONSTRAINT TRIGGER stall AFTER INSERT ON taskgate.deliveries
     DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION stall()
 """
+
+
+@pytest.fixture
+def one_lane(monkeypatch):
+    monkeypatch.setattr("gateway.intake.committer.LANE_UNITS", (1,))
 
 
 async def as_one_batch(db, gateway, payloads):
@@ -49,6 +55,7 @@ async def test_racing_input_of_shared_conversations_makes_one_task_each(start, d
     assert (outcomes.count("created"), outcomes.count("updated"), await db.count("tasks")) == (5, 55, 5)
 
 
+@pytest.mark.usefixtures("one_lane")
 async def test_requests_that_wait_share_one_transaction(gateway, db):
     await as_one_batch(db, gateway, [{"subject": f"Number {n}"} for n in range(8)])
     assert await db.value("SELECT count(DISTINCT xmin::text) FROM taskgate.tasks WHERE subject <> 'ahead'") == 1
@@ -98,11 +105,8 @@ async def test_a_commit_in_doubt_is_a_503_and_its_retry_makes_no_second_task(sta
     async with Link(db.url) as link:
         gateway = await start(url=link.url)
         request = gateway.signed("hook")
-        async with db.holding("LOCK taskgate.deliveries"):
-            sending = asyncio.create_task(gateway.post("hook", request))
-            await db.until_blocked()
-            link.cut_after = b"COMMIT\0"
-        assert (await sending).status == 503
+        link.cut_commit_of = request[0]
+        assert (await gateway.post("hook", request)).status == 503
         await until(lambda: db.count("tasks"))
         assert (await gateway.post("hook", request)).json["outcome"] == "duplicate"
 
@@ -118,6 +122,7 @@ async def test_a_shutdown_finishes_what_is_in_flight(gateway, db):
     await stopping
 
 
+@pytest.mark.usefixtures("one_lane")
 async def test_a_flooding_source_is_not_ahead_of_another(gateway, db, monkeypatch):
     monkeypatch.setattr("gateway.intake.committer.BATCH_UNITS", 2)
     await db.execute(SLOW_COMMIT)
@@ -129,3 +134,22 @@ async def test_a_flooding_source_is_not_ahead_of_another(gateway, db, monkeypatc
             await until(lambda: len(gateway.intake._committer._waiting) == len(sent) - 1)
     await asyncio.gather(*sent)
     assert [task["source_name"] for task in await gateway.tasks()][::-1].index("chat") == 2
+
+
+async def test_a_second_lane_does_not_double_what_the_first_is_committing(gateway, db):
+    await db.execute(SLOW_COMMIT)
+    request = gateway.signed("hook")
+    async with db.holding("SELECT pg_advisory_xact_lock(7)"):
+        sent = [asyncio.create_task(gateway.post("hook", request)) for _ in range(20)]
+        await until(lambda: len(gateway.intake._committer._lanes) == 2)
+    outcomes = [answer.json["outcome"] for answer in await asyncio.gather(*sent)]
+    assert sorted(outcomes) == ["created"] + ["duplicate"] * 19
+    assert await db.count("tasks") == 1
+
+
+async def test_a_burst_of_one_source_is_not_read_ahead_of_another(gateway):
+    names = ["hook"] * 30 + ["chat"]
+    requests = [(gateway.intake.source(name), Request(*gateway.signed(name))) for name in names]
+    receipts = await asyncio.gather(*(gateway.intake.verify_and_accept(*request) for request in requests))
+    ids = [receipt.delivery_id for receipt in receipts]  # which are made in the order of reading
+    assert sorted(ids).index(ids[-1]) == 1

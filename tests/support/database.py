@@ -49,7 +49,7 @@ class Link:
         self._socket = parse_qs(self._parts.query)["host"][0] + "/.s.PGSQL.5432"
         self._writers = set()
         self.state = "up"  # or "down", or "frozen"
-        self.cut_after = None  # bytes from the gateway that still get through, while their answer does not
+        self.cut_commit_of = None  # the COMMIT after these bytes still gets through, while its answer does not
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._connect, "127.0.0.1", 0)
@@ -75,11 +75,13 @@ class Link:
         return None
 
     async def _copy(self, reader, writer, gateway=None):
+        doomed = False
         with suppress(OSError):
             while data := await reader.read(65536):
                 if self.state == "up":
                     writer.write(data)
-                if gateway and self.cut_after and self.cut_after in data:
-                    self.cut_after = None
+                if gateway and self.cut_commit_of and self.cut_commit_of in data:
+                    self.cut_commit_of, doomed = None, True
+                if doomed and b"COMMIT\0" in data:
                     gateway.close()
         writer.close()

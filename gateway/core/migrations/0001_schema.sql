@@ -180,6 +180,13 @@ CREATE INDEX deliveries_by_replay ON taskgate.deliveries (replay_of) WHERE repla
 CREATE INDEX deliveries_by_sender_id ON taskgate.deliveries (sender_delivery_id) WHERE sender_delivery_id IS NOT NULL;
 CREATE INDEX deliveries_ignored ON taskgate.deliveries (id) WHERE outcome = 'ignored';
 
+-- The default compression is too slow for intake. lz4 is not, but a server may be built without it.
+DO $$ BEGIN
+    ALTER TABLE taskgate.tasks ALTER body SET COMPRESSION lz4;
+    ALTER TABLE taskgate.deliveries ALTER raw SET COMPRESSION lz4, ALTER raw SET STORAGE EXTENDED;
+EXCEPTION WHEN feature_not_supported THEN NULL;
+END $$;
+
 CREATE FUNCTION taskgate.attachments_of(task uuid, update_seq integer) RETURNS jsonb LANGUAGE sql STABLE AS $$
     SELECT coalesce(jsonb_agg(to_jsonb(a) - 'task_id' - 'seq' ORDER BY a.id), '[]')
     FROM taskgate.attachments a WHERE a.task_id = task AND a.seq = update_seq
