@@ -39,6 +39,7 @@ class Part(Message):
     def __init__(self, policy: Any = compat32) -> None:
         super().__init__(policy)
         self._first_headers: dict[str, str] = {}
+        self._parameters: dict[str, dict[str, str]] = {}
 
     def set_raw(self, name: str, value: Any) -> None:
         super().set_raw(name, value)
@@ -58,7 +59,9 @@ class Part(Message):
         return self.parameters("content-type").get("charset", "").lower() or None
 
     def parameters(self, header: str) -> dict[str, str]:
-        return read_parameters(self.get(header, ""))
+        if header not in self._parameters:
+            self._parameters[header] = read_parameters(self.get(header, ""))
+        return self._parameters[header]
 
     def get_boundary(self, failobj: Any = None) -> Any:
         return self.parameters("content-type").get("boundary", "").rstrip() or failobj

@@ -78,10 +78,11 @@ class Session(smtp.SMTP):
 
     def hang_up(self, reply: str) -> None:
         if transport := self.transport:
-            self._writer.write(f"{reply}\r\n".encode())
             # A peer that does not read would keep a closing connection open for ever.
             self.loop.call_later(1, transport.abort)  # type: ignore[attr-defined]
-            transport.close()
+            if not transport.is_closing():
+                self._writer.write(f"{reply}\r\n".encode())
+                transport.close()
 
     async def push(self, status: Any) -> None:
         """Replies to a pipelined MAIL and RCPT go out with the one that follows them, as RFC 2920 advises."""

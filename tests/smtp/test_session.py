@@ -11,6 +11,7 @@ from aiosmtpd.smtp import SMTP
 
 from gateway.smtp.session import Session
 from tests.support.gateway import letter
+from tests.support.waiting import until
 
 GREETING = b"EHLO client.example.org\r\n"
 ADDRESSING = b"MAIL FROM:<ana@example.org>\r\nRCPT TO:<help@example.com>\r\n"
@@ -196,3 +197,14 @@ async def test_a_reply_is_not_held_for_a_command_that_is_unfinished(gateway):
         await say(GREETING)
         assert await say(ADDRESSING + b"DA", replies=2) == [250, 250]
         assert await say(b"TA\r\n") == [354]
+
+
+async def test_hanging_up_twice_on_a_tls_session_is_harmless(start, tls):
+    gateway = await start(tls[0])
+    sender = client(gateway, tls[1])
+    await sender.connect()
+    await sender.noop()
+    (session,) = gateway.smtp_server._sessions
+    for _ in range(3):
+        session.hang_up("421 4.3.2 goodbye")
+    await until(lambda: not gateway.smtp_server._sessions)
