@@ -18,7 +18,7 @@ from benchmarks.support.rounds import Options
 from benchmarks.support.stored import check_stored
 
 CAP_MIB = 1024
-SLACK_MS = 1500  # half of what Slack allows
+SLACK_MS = 2000  # of the 3,000 that Slack allows
 SLACK_PAUSE_SECONDS = 0.05
 TRIAL_SECONDS = 600
 

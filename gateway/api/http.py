@@ -43,6 +43,7 @@ async def read_request(request: web.Request, hold: Hold) -> Request:
             raise TooLarge(too_large)
         hold.add(len(chunk), unfinished=not request.content.is_eof())
         body.write(chunk)
+        del chunk  # or each stalled sender would keep one, outside the budget
     await hold.wait_for_turn()
     return Request(body.getvalue(), {name.lower(): storable(value) for name, value in request.headers.items()})
 

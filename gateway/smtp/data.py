@@ -16,17 +16,17 @@ async def read_data(reader: asyncio.StreamReader, limit: int, hold: Hold) -> byt
     mail = io.BytesIO()  # which gives up its bytes without a copy
     refusal: TaskgateError | None = None
     async for piece in _unstuffed(reader):
-        if refusal:
-            continue
         try:
-            if mail.tell() + len(piece) > limit + len(CRLF):
-                raise TooLarge(f"the mail is larger than {limit} bytes")
-            hold.add(len(piece), unfinished=True)
-            mail.write(piece)
+            if not refusal:
+                if mail.tell() + len(piece) > limit + len(CRLF):
+                    raise TooLarge(f"the mail is larger than {limit} bytes")
+                hold.add(len(piece), unfinished=True)
+                mail.write(piece)
         except TaskgateError as error:
             refusal = error
             mail.close()
             hold.release()
+        del piece  # or each stalled sender would keep one, outside the budget
     if refusal:
         raise refusal
     mail.truncate(mail.tell() - len(CRLF))  # what followed the closing dot
@@ -45,3 +45,4 @@ async def _unstuffed(reader: asyncio.StreamReader) -> AsyncIterator[bytes]:
         before = tail[-2:]
         yield (before + piece).replace(b"\r\n.", CRLF)[len(before) :]
         tail = (tail + piece[-len(END) :])[-len(END) :]
+        del piece

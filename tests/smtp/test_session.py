@@ -204,7 +204,7 @@ async def test_hanging_up_twice_on_a_tls_session_is_harmless(start, tls):
     sender = client(gateway, tls[1])
     await sender.connect()
     await sender.noop()
-    (session,) = gateway.smtp_server._sessions
+    (session,) = sessions = gateway.smtp_server._sessions
     for _ in range(3):
         session.hang_up("421 4.3.2 goodbye")
-    await until(lambda: not gateway.smtp_server._sessions)
+    await until(lambda: not sessions)

@@ -100,7 +100,7 @@ class Node:
         self.url, self.smtp = f"http://{gateway.http}", gateway.smtp
         self.core, self.intake = gateway.services.core, gateway.services.intake
         self.background, self.reload = gateway.background, gateway.reload
-        self.session, self.stop = session, stop
+        self.smtp_server, self.session, self.stop = gateway.smtp_server, session, stop
 
     async def request(self, method, path, body=None, headers=None, **query):
         async with self.session.request(method, self.url + path, data=body, headers=headers, params=query) as response:
