@@ -56,7 +56,7 @@ async def _serve(install: Install, config: Config, read_again: Callable[[], Conf
         print(_welcome(install, config, gateway, link), flush=True)
         # Requests leave little in cycles, and looking through all that was imported takes a twelfth of intake's time.
         gc.freeze()
-        gc.set_threshold(20_000)
+        gc.set_threshold(20_000, 0, 0)  # rare, but soon thorough, or what lost connections leave would pile up
         while await hung_up.wait():
             hung_up.clear()
             await _reload(gateway, read_again)
