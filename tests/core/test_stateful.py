@@ -12,6 +12,7 @@ from tests.support.random_play import Play
 
 SEEDS = int(os.environ.get("PLAY_SEEDS", "2"))
 STEPS = int(os.environ.get("PLAY_STEPS", "200"))
+MOVES_TO_SEE = {"claim", "submit", "finish", "wait", "resume", "cancel", "retry"}
 
 # One statement, so that it sees one moment while the nodes' clocks go on.
 SNAPSHOT = """
@@ -28,7 +29,7 @@ async def test_random_play_on_two_nodes_breaks_no_promise(start, db, seed):
     nodes = [await start(), await start()]
     keys = [await nodes[0].key("worker", worker) for worker in ("support", "research")]
     play = Play(nodes, db, keys, Random(seed))
-    for _ in range(STEPS):
+    for step in range(10 * STEPS):
         await play.step()
         tasks = [{**row, "history": json.loads(row["history"])} for row in await db.fetch(SNAPSHOT)]
         for task in tasks:
@@ -36,9 +37,11 @@ async def test_random_play_on_two_nodes_breaks_no_promise(start, db, seed):
             check_leases(task, play.runs)
             check_subtasks(task, tasks)
         check_messages(tasks, play)
-    moves = Counter(update["move"] for task in tasks for update in task["history"])
-    assert {"claim", "submit", "finish", "wait", "resume", "cancel", "retry"} <= set(moves), "the play went nowhere"
-    assert play.answers[409]
+        moves = {update["move"] for task in tasks for update in task["history"]}
+        # Races make each play differ, so it goes on until it has been everywhere.
+        if step >= STEPS and moves >= MOVES_TO_SEE and play.answers[409]:
+            return
+    pytest.fail(f"the play went nowhere: no {MOVES_TO_SEE - moves or 'conflict'}")
 
 
 def check_moves(task):
