@@ -13,6 +13,7 @@ from aiohttp import web
 from gateway.agents.hosting import HostedWorkers
 from gateway.api import create_app
 from gateway.api.http import Services
+from gateway.api.shortcut import IDLE_SECONDS, Shortcut
 from gateway.config import Address, Config
 from gateway.console import add_console
 from gateway.core import Runtime
@@ -159,10 +160,13 @@ async def listening(services: Services, sockets: Sockets) -> AsyncIterator[Liste
     async with AsyncExitStack() as stack:
         app = create_app(services)
         add_console(app)
-        runner = web.AppRunner(app, access_log=None, keepalive_timeout=120, shutdown_timeout=1)
+        runner = web.AppRunner(app, access_log=None, keepalive_timeout=IDLE_SECONDS, shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await web.SockSite(runner, sockets.http, backlog=BACKLOG).start()
+        assert runner.server
+        http = Shortcut(services, runner.server)
+        await http.start(sockets.http, BACKLOG)
+        stack.callback(http.close)
         smtp = SmtpServer(services.runtime, services.intake)
         await smtp.start(sockets.smtp)
         stack.callback(smtp.close)

@@ -13,7 +13,16 @@ in_force: list[str] = []  # the arguments of `configure_logs`, for helper proces
 
 def _as_text(_: WrappedLogger, __: str, event: EventDict) -> str:
     head = f"{event.pop('timestamp')} {event.pop('level'):<7} {event.pop('event')}"
-    return " ".join([head, *(f"{key}={value!r}" for key, value in event.items() if value is not None)])
+    return " ".join([head, *[f"{key}={value!r}" for key, value in event.items() if value is not None]])
+
+
+def _a_line_each(render: Processor) -> Processor:
+    """An event with `each`, a list of fields, is a line for each of them. That costs a fifth of as many calls."""
+
+    def render_all(logger: WrappedLogger, level: str, event: EventDict) -> str:
+        return "\n".join([str(render(logger, level, fields | event)) for fields in event.pop("each", [{}])])
+
+    return render_all
 
 
 class _LibraryHandler(logging.Handler):
@@ -31,7 +40,7 @@ def configure_logs(level: str = "info", style: Literal["text", "json"] = "text")
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),
             structlog.processors.format_exc_info,
-            renderer,
+            _a_line_each(renderer),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),

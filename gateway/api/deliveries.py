@@ -1,29 +1,41 @@
 """Taking deliveries in, and reading them back."""
 
+import msgspec
 from aiohttp import web
+from pydantic_core import to_jsonable_python
 
 from gateway.api.call import Call
-from gateway.api.http import SERVICES, download, json_response, read_request
+from gateway.api.http import SERVICES, download, read_request
 from gateway.core.store import deliveries
 from gateway.errors import TaskgateError, Unauthorized
-from gateway.model import Delivery, Receipt
+from gateway.intake import Intake
+from gateway.model import Delivery, Receipt, Request
 from gateway.schemas import DeliveryQuery, Page
+
+_to_json = msgspec.json.Encoder(enc_hook=to_jsonable_python).encode
 
 
 async def receive(http: web.Request) -> web.Response:
     """Deliver to a source. The answer comes only after the commit."""
-    intake = http.app[SERVICES].intake
-    adapter = intake.source(http.match_info["source"])
+    answer = await deliver(http.app[SERVICES].intake, http.match_info["source"], http)
+    return web.Response(body=answer, content_type="application/json")
+
+
+async def deliver(intake: Intake, source: str, sent: Request | web.Request) -> bytes:
+    """Takes a request that has been read, or reads one. Returns the body of its 200."""
+    adapter = intake.source(source)
     try:
         with intake.budget.reserve() as reservation:
-            request = await read_request(http, reservation)
+            if isinstance(sent, Request):
+                reservation.add(len(sent.body))
+            request = sent if isinstance(sent, Request) else await read_request(sent, reservation)
             try:
                 receipt = await intake.verify_and_accept(adapter, request)
             except Unauthorized:
                 if adapter.is_probe(request):
-                    return json_response({})
+                    return b"{}"
                 raise
-            return json_response(vars(receipt) | adapter.answer(request, receipt))
+            return _to_json(vars(receipt) | adapter.answer(request, receipt))
     except TaskgateError as error:
         intake.refusals.add(adapter.name, str(error), error.status)
         raise

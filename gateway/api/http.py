@@ -92,22 +92,22 @@ async def answer_errors(request: web.Request, handler: Handler) -> web.StreamRes
     try:
         with request.app[SERVICES].intake.traffic.admit():
             return await handler(request)
-    except TaskgateError as error:
-        return _error_response(error)
     except web.HTTPClientError as error:
         response = problem(error.status, f"{error.reason}: {request.method} {request.path[:200]}")
         response.headers.extend({"Allow": error.headers["Allow"]} if "Allow" in error.headers else {})
         return response
     except web.HTTPException:
         raise
-    except Exception:
-        log.exception("request broke", method=request.method, path=request.path)
+    except Exception as error:
+        return answer_to_error(error, request.method, request.path)
+
+
+def answer_to_error(error: Exception, method: str, path: str) -> web.Response:
+    if not isinstance(error, TaskgateError):
+        log.error("request broke", method=method, path=path, exc_info=error)
         fault = "a fault on our side, which is in the gateway's log"
         # Some senders retry a 503 and nothing else.
-        return _error_response(Unavailable(fault) if request.path.startswith("/in/") else TaskgateError(fault))
-
-
-def _error_response(error: TaskgateError) -> web.Response:
+        error = Unavailable(fault) if path.startswith("/in/") else TaskgateError(fault)
     response = problem(error.status, str(error))
     if isinstance(error, Unauthorized) and "basic" in error.schemes:
         response.headers["WWW-Authenticate"] = 'Basic realm="Taskgate", charset="UTF-8"'

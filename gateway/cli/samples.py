@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 import aiohttp
 from typer import Argument
-from uuid_utils.compat import uuid7
 
 from gateway.adapter import Adapter, parse_json
 from gateway.cli import options
@@ -20,6 +19,7 @@ from gateway.cli.output import print_json
 from gateway.client import Client
 from gateway.client.api import refusal
 from gateway.config import Address, Config
+from gateway.core.db.ids import new_id
 from gateway.core.ingest.entries import Entry, Item
 from gateway.core.ingest.plan import why_no_task
 from gateway.errors import ConfigError, Malformed, TaskgateError
@@ -68,7 +68,7 @@ def preview(
     settings = install.config()
     adapter = find_source(settings, source)
     request = hide_credentials(adapter.sample(_read(file), time.time()))
-    entry = prepare(Arrival(uuid7(), adapter, request, settings.rules))
+    entry = prepare(Arrival(new_id(), adapter, request, settings.rules))
     if entry.malformed:
         raise Malformed(entry.reason)
     items = [_describe(entry, item) for item in entry.items]

@@ -3,16 +3,19 @@
 import asyncio
 import random
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from gateway.core import Runtime
 from gateway.core.db.runtime import LOCK_SECONDS, Refused
-from gateway.core.ingest.entries import Unit
+from gateway.core.ingest.entries import Entry, Unit
 from gateway.core.ingest.write import Written, look_new, write_locked, write_new
 from gateway.errors import Unavailable
+from gateway.intake.journal import record
+from gateway.intake.pressure import Pressure
 from gateway.model import Receipt
 
 # How many units must be waiting for each lane to run. A second lane keeps the database busy while the first one's
@@ -30,11 +33,11 @@ RETRY_SECONDS = 0.02  # for input whose conversation is locked
 _LOCKED = "its conversation is busy with other work; try again later"
 
 
-@dataclass(eq=False)
-class _Waiting:
+class _Waiting(Struct, eq=False):
     unit: Unit
     size: int
-    done: asyncio.Future[list[Receipt]] = field(default_factory=asyncio.Future)
+    since: float
+    done: asyncio.Future[list[Receipt]]
     give_up_at: float | None = None  # set once it has met a lock
 
 
@@ -45,13 +48,12 @@ class _Queue:
     """Sources take turns, so that one's flood is not ahead of another's single request."""
 
     def __init__(self) -> None:
-        self._by_source: dict[str, deque[_Waiting]] = {}
-
-    def __len__(self) -> int:
-        return sum(map(len, self._by_source.values()))
+        self._by_source: dict[str, deque[_Waiting]] = defaultdict(deque)
+        self.count = 0
 
     def add(self, waiting: _Waiting) -> None:
-        self._by_source.setdefault(waiting.unit[0].source_name, deque()).append(waiting)
+        self._by_source[waiting.unit[0].source_name].append(waiting)
+        self.count += 1
 
     def take_batch(self) -> list[_Waiting]:
         batch: list[_Waiting] = []
@@ -63,12 +65,14 @@ class _Queue:
             size += batch[-1].size
             if units:
                 self._by_source[source] = units  # to the back
+        self.count -= len(batch)
         return batch
 
 
 class Committer:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self.pressure = Pressure(runtime.shared)
         self._waiting = _Queue()
         self._delayed = _Queue()  # by a lock. They go first in each later batch, and take no connection meanwhile
         self._lanes: dict[int, asyncio.Task[None]] = {}
@@ -76,8 +80,11 @@ class Committer:
         self._retry: asyncio.TimerHandle | None = None
 
     async def commit(self, unit: Unit) -> list[Receipt]:
-        waiting = _Waiting(unit, sum(len(entry.request.body) for entry in unit))
-        is_large = waiting.size > LARGE_BYTES or sum(len(entry.items) for entry in unit) > LARGE_ITEMS
+        size = items = 0
+        for entry in unit:
+            size, items = size + len(entry.request.body), items + len(entry.items)
+        waiting = _Waiting(unit, size, time.monotonic(), asyncio.Future())
+        is_large = size > LARGE_BYTES or items > LARGE_ITEMS
         if is_large or unit[0].asked:  # the API can refuse its own calls, which would undo a whole batch
             await self._commit_alone(waiting, self._large if is_large else nullcontext())
         else:
@@ -95,15 +102,15 @@ class Committer:
 
     def _start_lanes(self) -> None:
         for least in LANE_UNITS:
-            has_work = len(self._waiting) >= least or (least == 1 and self._delayed)
+            has_work = self._waiting.count >= least or (least == 1 and self._delayed.count)
             if has_work and (least not in self._lanes or self._lanes[least].done()):
                 self._lanes[least] = asyncio.create_task(self._drain(least))
 
     async def _next_batch(self) -> list[_Waiting]:
         """Waits for as long as each pass of the loop brings more input. An idle gateway does not wait."""
         count, quiet = -1, 0
-        while quiet < QUIET_PASSES and len(self._waiting) < ENOUGH_UNITS:
-            quiet, count = quiet + 1 if count == len(self._waiting) else 0, len(self._waiting)
+        while quiet < QUIET_PASSES and self._waiting.count < ENOUGH_UNITS:
+            quiet, count = quiet + 1 if count == self._waiting.count else 0, self._waiting.count
             await asyncio.sleep(0)
         return self._delayed.take_batch() + self._waiting.take_batch()
 
@@ -117,9 +124,9 @@ class Committer:
                 while batch:
                     _fail(batch, error)
                     batch = self._delayed.take_batch() + self._waiting.take_batch()
-            if len(self._waiting) < least:
+            if self._waiting.count < least:
                 break
-        if self._delayed:
+        if self._delayed.count:
             if self._retry:
                 self._retry.cancel()
             self._retry = asyncio.get_running_loop().call_later(_pause(), self._start_lanes)
@@ -157,9 +164,16 @@ class Committer:
             for waiting in batch:  # one by one, so that a bad item fails alone
                 await self._write([waiting], write)
         else:
-            for waiting, receipts in zip(batch, written, strict=True):
-                if receipts and not waiting.done.done():  # its sender may have hung up
-                    waiting.done.set_result(receipts)
+            self._answer([(one, receipts) for one, receipts in zip(batch, written, strict=True) if receipts])
+
+    def _answer(self, written: list[tuple[_Waiting, list[Receipt]]]) -> None:
+        now, committed = time.monotonic(), list[tuple[Entry, Receipt]]()
+        for waiting, receipts in written:
+            committed += zip(waiting.unit, receipts, strict=True)
+            if not waiting.done.done():  # its sender may have hung up
+                waiting.done.set_result(receipts)
+        self.pressure.add_wait(sum((now - waiting.since) * len(waiting.unit) for waiting, _ in written))
+        record(self._runtime.metrics, committed)
 
 
 def _pause() -> float:

@@ -7,10 +7,9 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
-
 from gateway.adapter import Adapter
 from gateway.core import Runtime
+from gateway.core.db.ids import new_id
 from gateway.core.ingest.entries import Entry, TaskRequest
 from gateway.core.ingest.plan import unused_keys
 from gateway.core.store import deliveries
@@ -20,11 +19,9 @@ from gateway.intake.committer import Committer
 from gateway.intake.gate import Gate
 from gateway.intake.prepare import UNFETCHED, Arrival
 from gateway.intake.preparer import Preparer
-from gateway.intake.pressure import Pressure
 from gateway.intake.refusals import Refusals
 from gateway.intake.traffic import Traffic
 from gateway.intake.uploading import with_uploads
-from gateway.logs import log
 from gateway.model import HIDDEN, Receipt, Request
 
 _CREDENTIAL = re.compile(r"auth|cookie|signature|token|secret|password|hmac|jwt|lease|(?<!idempotency-)key")
@@ -48,7 +45,7 @@ class Intake:
         self._gates: dict[str, Gate] = defaultdict(Gate)
         self.budget = Budget(runtime.config.limits, runtime.shared)
         self.preparer = Preparer()
-        self.pressure = Pressure(runtime.shared)
+        self.pressure = self._committer.pressure
         self.refusals = Refusals(runtime)
         self.traffic = Traffic()
 
@@ -118,21 +115,13 @@ class Intake:
     ) -> Arrival:
         config = self._runtime.config
         hidden = hide_credentials(request)
-        return Arrival(uuid7(), adapter, hidden, config.rules, replay_of, asked, bool(config.core.function))
+        return Arrival(new_id(), adapter, hidden, config.rules, replay_of, asked, bool(config.core.function))
 
     async def commit(self, entries: list[Entry]) -> list[Receipt]:
-        began = time.monotonic()
-        if self._runtime.config.storage:
-            async with with_uploads(self._runtime, entries):
-                receipts = await self._committer.commit(entries)
-        else:
-            receipts = await self._committer.commit(entries)
-        self.pressure.add_wait((time.monotonic() - began) * len(entries))
-        for entry, receipt in zip(entries, receipts, strict=True):
-            self._runtime.metrics.deliveries_of(entry.source_name, receipt.outcome).inc()
-            tasks = [str(task_id) for task_id in receipt.task_ids[:5]]
-            log.info("delivery", id=str(entry.id), source=entry.source_name, outcome=receipt.outcome, tasks=tasks)
-        return receipts
+        if not self._runtime.config.storage:
+            return await self._committer.commit(entries)
+        async with with_uploads(self._runtime, entries):
+            return await self._committer.commit(entries)
 
     async def key_an_old_delivery(self, source_names: list[str]) -> bool:
         """Gives an ignored or failed delivery of release 0.1 the keys that erasure needs. False if none is left."""

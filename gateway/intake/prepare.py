@@ -1,10 +1,11 @@
 """From a request to an entry that is ready to commit: normalize, clean, hash the keys, route. No I/O."""
 
 import itertools
-from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
+from msgspec import Struct
+from msgspec.structs import replace
 from pydantic_core import to_jsonable_python
 
 from gateway.adapter import Adapter, Normalized, Unfetched
@@ -21,8 +22,7 @@ from gateway.text import one_line, storable, storable_json
 UNFETCHED = "taskgate-unfetched"  # the header of a delivery that has no bytes for this reason
 
 
-@dataclass(frozen=True)
-class Arrival:
+class Arrival(Struct, frozen=True):
     """All that preparing needs, so that it can be done in another process."""
 
     id: UUID

@@ -4,10 +4,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from uuid_utils.compat import uuid7
-
 from gateway.config import Config, Worker, parse_config
 from gateway.core import Runtime, Transaction
+from gateway.core.db.ids import new_id
 from gateway.core.ingest.write import write_locked
 from gateway.core.lifecycle import leases, results
 from gateway.core.lifecycle.changes import GATEWAY
@@ -44,7 +43,7 @@ def _isolated_config() -> Config:
 
 async def _walk(tx: Transaction, passed: Callable[[str], None]) -> None:
     source = tx.config.adapters["manual"]
-    (written,) = await write_locked(tx, [[prepare(Arrival(uuid7(), source, source.sample(None, time.time()), []))]])
+    (written,) = await write_locked(tx, [[prepare(Arrival(new_id(), source, source.sample(None, time.time()), []))]])
     assert written  # nobody else can know its key
     (receipt,) = written
     if receipt.outcome != "created":

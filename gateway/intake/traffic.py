@@ -1,8 +1,7 @@
 """Counts the requests in flight, so that a shutdown can let them finish."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Self
 
 from gateway.core.db.signals import wait
 from gateway.errors import Unavailable
@@ -14,17 +13,19 @@ class Traffic:
         self._count = 0
         self._quiet = asyncio.Event()
 
-    @contextmanager
-    def admit(self) -> Iterator[None]:
+    def admit(self) -> Self:
+        """For a `with` block."""
         if self.closing:
             raise Unavailable("the gateway is shutting down; try again shortly", retry_after=1)
+        return self
+
+    def __enter__(self) -> None:
         self._count += 1
-        try:
-            yield
-        finally:
-            self._count -= 1
-            if self.closing and not self._count:
-                self._quiet.set()
+
+    def __exit__(self, *_: object) -> None:
+        self._count -= 1
+        if self.closing and not self._count:
+            self._quiet.set()
 
     async def drain(self, seconds: float) -> None:
         self.closing = True

@@ -35,7 +35,7 @@ async def as_one_batch(db, gateway, payloads):
         posts = []
         for payload in payloads:
             posts.append(asyncio.create_task(gateway.post("hook", gateway.signed("hook", payload))))
-            await until(lambda: len(gateway.intake._committer._waiting) == len(posts))
+            await until(lambda: gateway.intake._committer._waiting.count == len(posts))
     await ahead
     return await asyncio.gather(*posts)
 
@@ -132,7 +132,7 @@ async def test_a_flooding_source_is_not_ahead_of_another(gateway, db, monkeypatc
         await db.until_blocked()
         for source in ["hook"] * 8 + ["chat"]:
             sent.append(asyncio.create_task(gateway.deliver(source)))
-            await until(lambda: len(gateway.intake._committer._waiting) == len(sent) - 1)
+            await until(lambda: gateway.intake._committer._waiting.count == len(sent) - 1)
     await asyncio.gather(*sent)
     assert [task["source_name"] for task in await gateway.tasks()][::-1].index("chat") == 2
 

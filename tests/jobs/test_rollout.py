@@ -82,7 +82,7 @@ async def test_input_in_flight_is_stored_when_a_reload_removes_its_source(gatewa
         sent = [asyncio.create_task(gateway.deliver("hook"))]
         await db.until_blocked()
         sent += [asyncio.create_task(gateway.deliver("hook", {"external_id": n, "body": "Hi"})) for n in ("old", "new")]
-        await until(lambda: len(gateway.intake._committer._waiting) == 2)
+        await until(lambda: gateway.intake._committer._waiting.count == 2)
         listening = {name: getattr(gateway.runtime.config, name) for name in ("http", "smtp")}
         await gateway.reload(parse_config({}).model_copy(update=listening))
     assert [receipt["outcome"] for receipt in await asyncio.gather(*sent)] == ["created", "updated", "created"]

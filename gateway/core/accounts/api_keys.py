@@ -7,8 +7,7 @@ import hashlib
 import secrets
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
-
+from gateway.core.db.ids import new_id
 from gateway.core.db.paging import fetch_page
 from gateway.core.db.runtime import Transaction
 from gateway.errors import NotFound
@@ -32,7 +31,7 @@ async def create_key(tx: Transaction, wanted: NewKey) -> IssuedKey:
     (row,) = await tx.db.fetch(
         f"INSERT INTO taskgate.keys (id, name, role, worker, hash, prefix) VALUES ($1, $2, $3, $4, $5, $6) "
         f"RETURNING {_COLUMNS}",
-        *(uuid7(), wanted.name, wanted.role, wanted.worker, digest(key), key[:_PREFIX_LENGTH]),
+        *(new_id(), wanted.name, wanted.role, wanted.worker, digest(key), key[:_PREFIX_LENGTH]),
     )
     return IssuedKey(**row, key=key)
 

@@ -1,28 +1,35 @@
 """Builds one statement that inserts many rows into many tables.
 
-A table's rows travel as one JSON value, with an array beside it for each column of bytes. An array for every column
-costs the gateway more, since asyncpg examines each element in Python.
+A table's rows travel as one JSON value, each row a list: names would double what PostgreSQL has to parse. An array for
+every column costs the gateway more, since asyncpg examines each element in Python. Only long values go that way.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Column:
-    type: str
-    stored_as: str = "{}"  # SQL for the stored value, given the one that was sent
+    read: str  # SQL for the stored value, given the place of the one that was sent
+    array_type: str | None = None  # if it is sent in an array of its own. Its place is then that array
 
 
-ID, TEXT, INTEGER, BOOLEAN, JSON = Column("uuid"), Column("text"), Column("integer"), Column("boolean"), Column("jsonb")
-SECONDS_FROM_NOW = Column("float8", "now() + make_interval(secs => {})")
-KEY = Column("bytea")
-# Taken from its array by position. Through `unnest`, PostgreSQL would first copy it all to a temporary file.
-LARGE_BYTES = Column("bytea", "{}[ordinality]")
+def typed(sql_type: str) -> Column:
+    return Column(f"(sent->>{{}})::{sql_type}")
+
+
+ID, TEXT, INTEGER, BOOLEAN = map(typed, ("uuid", "text", "integer", "boolean"))
+FALSE_IF_MISSING = Column("(sent->>{})::boolean IS TRUE")
+JSON = Column("nullif(sent->{}, 'null')")
+SECONDS_FROM_NOW = Column("now() + make_interval(secs => (sent->>{})::float8)")
+KEY = Column("decode(sent->>{}, 'base64')")
+# Taken from their array by position. Through `unnest`, PostgreSQL would first copy it all to a temporary file.
+LONG_TEXT, LONG_BYTES = Column("({})[ordinality]", "text[]"), Column("({})[ordinality]", "bytea[]")
 
 
 @dataclass(eq=False)
@@ -34,32 +41,27 @@ class Table:
     unique_by: str | None = None  # rows that exist are skipped. The rest go in this order, so inserts cannot deadlock
 
     @cached_property
-    def binary(self) -> list[str]:
-        return [name for name, column in self.columns.items() if column.type == "bytea"]
+    def listed(self) -> list[str]:
+        return [name for name, column in self.columns.items() if not column.array_type]
+
+    @cached_property
+    def long(self) -> dict[str, str]:
+        return {name: column.array_type for name, column in self.columns.items() if column.array_type}
 
     @cached_property
     def insert(self) -> str:
-        """With places for the rows, their groups, a condition, and each binary column's array."""
-        fields = ", ".join(f"{name} {each.type}" for name, each in self.columns.items() if name not in self.binary)
-        keys = [name for name in self.binary if self.columns[name] is KEY]
-        sources = [
-            f"jsonb_to_recordset({{rows}}) AS ({fields})",
-            *(f"unnest({{{name}}})" for name in [*keys, "groups"]),
-        ]
-        names = [*(name for name in self.columns if name not in self.binary), *keys, "group_number"]
-        stored = (
-            each.stored_as.format(f"({{{name}}})" if each is LARGE_BYTES else name)
-            for name, each in self.columns.items()
-        )
+        """With places for the rows, a condition, and each long column's array."""
+        places = {name: str(place) for place, name in enumerate(self.listed, 1)} | {n: f"{{{n}}}" for n in self.long}
+        stored = ", ".join(column.read.replace("{}", places[name]) for name, column in self.columns.items())
         return (
-            f"new_{self.name} AS (INSERT INTO taskgate.{self.name} ({', '.join(self.columns)}) "
-            f"SELECT {', '.join(stored)} FROM ROWS FROM ({', '.join(sources)}) "
-            f"WITH ORDINALITY given ({', '.join(names)}) "
+            f"new_{self.name} AS (INSERT INTO taskgate.{self.name} ({', '.join(self.columns)}) SELECT {stored} "
+            "FROM jsonb_array_elements({rows}) WITH ORDINALITY given (sent) "
             f"WHERE {{condition}}{' ON CONFLICT DO NOTHING' if self.unique_by else ''})"
         )
 
 
 Rows = dict[Table, list[Row]]
+GROUP_NUMBER = "(sent->0)::integer"  # for a condition: the place of the row's group among those given
 
 
 class Statement:
@@ -74,20 +76,29 @@ class Statement:
         return f"${len(self.values)}::{sql_type}"
 
     def insert(self, groups: Sequence[Rows], condition: str = "true") -> None:
-        """Takes the bytes out of the rows. A row goes in if the condition holds for its `group_number`."""
-        for table in sorted({table for rows in groups for table in rows}, key=lambda table: table.name):
+        for table in sorted(set().union(*groups), key=lambda table: table.name):
             numbered = [(number, row) for number, rows in enumerate(groups) for row in rows.get(table, ())]
             if key := table.unique_by:
                 numbered.sort(key=lambda pair: pair[1][key])
-            if rows := [row for _, row in numbered]:
-                places = {
-                    name: self.parameter([row.pop(name, None) for row in rows], "bytea[]") for name in table.binary
+            if numbered:
+                names = table.listed
+                rows = self.parameter([(number, *map(row.get, names)) for number, row in numbered], "jsonb")
+                arrays = {
+                    name: self.parameter([row.get(name) for _, row in numbered], array_type)
+                    for name, array_type in table.long.items()
                 }
-                places["groups"] = self.parameter([number for number, _ in numbered], "integer[]")
-                self.clauses.append(
-                    table.insert.format(rows=self.parameter(rows, "jsonb"), condition=condition, **places)
-                )
+                self.clauses.append(table.insert.format(rows=rows, condition=condition, **arrays))
 
     def ending_in(self, select: str) -> tuple[Any, ...]:
         """The arguments for asyncpg."""
         return (f"WITH {', '.join(self.clauses)} {select}", *self.values)
+
+
+def array_of_ids(ids: Iterable[UUID]) -> str:
+    """The value for a column of type `uuid[]`."""
+    return "{" + ",".join(map(str, ids)) + "}"
+
+
+def array_of_keys(keys: Iterable[bytes]) -> str:
+    """The value for a column of type `bytea[]`."""
+    return "{" + ",".join(rf"\\x{key.hex()}" for key in keys) + "}"

@@ -1,15 +1,15 @@
 """A delivery as intake hands it to the core: cleaned, hashed, routed, and ready to commit."""
 
-from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
+
+from msgspec import Struct, field
 
 from gateway.core.store.attachments import StoredFile
 from gateway.model import Author, Caller, Format, Kind, Priority, Request
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Struct, frozen=True):
     body: str
     author: Author
     trusted: bool  # the author, and everyone else whose words are in it
@@ -18,8 +18,7 @@ class Content:
     files: list[StoredFile] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     """What the rules decided."""
 
     worker: str | None = None
@@ -28,16 +27,14 @@ class Route:
     matched: frozenset[str] = frozenset()  # the `when` of each rule that matched
 
 
-@dataclass(frozen=True)
-class HashedLikeness:
+class HashedLikeness(Struct, frozen=True):
     key: bytes
     proof: bytes
     may_join: bool
     origin: dict[str, Any]
 
 
-@dataclass(kw_only=True)
-class Item:
+class Item(Struct, kw_only=True):
     """An `Inbound`, with everything decided that needs no database. Its keys are hashed."""
 
     kind: Kind
@@ -86,8 +83,7 @@ class Item:
         return self.own_keys + self.repeats
 
 
-@dataclass(frozen=True)
-class TaskRequest:
+class TaskRequest(Struct, frozen=True):
     """Who creates a task through the API, and what they ask for beside its text."""
 
     caller: Caller
@@ -98,8 +94,7 @@ class TaskRequest:
     fingerprint: bytes | None = None  # of the body, to tell a repeat from another use of its Idempotency-Key
 
 
-@dataclass(kw_only=True)
-class Entry:
+class Entry(Struct, kw_only=True):
     id: UUID
     source_name: str
     request: Request

@@ -1,11 +1,11 @@
 """What outside input does to a task that it joins. No I/O."""
 
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
+from msgspec.structs import replace
 
+from gateway.core.db.ids import new_id
 from gateway.core.ingest.entries import Entry, Item
 from gateway.core.ingest.routing import Variables, route_again
 from gateway.core.lifecycle.changes import GATEWAY, Changes, after_activity
@@ -72,7 +72,7 @@ def add_input(
 
 def add_answer(changes: Changes, task: LockedTask, entry: Entry, item: Item) -> None:
     """Records a reply that the team sent by itself. It changes no status, even if the task has ended."""
-    content, reply = item.content, {"id": uuid7(), "recipients": item.recipients}
+    content, reply = item.content, {"id": new_id(), "recipients": item.recipients}
     seq = changes.add_update(
         task,
         "note",
@@ -101,7 +101,8 @@ def add_bounce(changes: Changes, task: LockedTask, entry: Entry, item: Item) -> 
 
 
 def hand_over(changes: Changes, task_id: UUID, seq: int | None, entry: Entry, item: Item) -> None:
-    changes.for_own_core.append(Handover(task_id, seq, entry.id, entry.payload, item.element))
+    if changes.config.core.function:
+        changes.for_own_core.append(Handover(task_id, seq, entry.id, entry.payload, item.element))
 
 
 def _changed_columns(task: LockedTask, item: Item) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
+from msgspec import Struct
+
 from gateway.core.db.locks import conversation_lock, try_lock_keys
 from gateway.core.db.runtime import Transaction
 from gateway.core.ingest.entries import Unit, keys_of, likeness_keys
@@ -80,7 +82,7 @@ _LAST_EPISODES = """
 """
 
 
-class Seen(NamedTuple):
+class Seen(Struct):
     """What a dedupe key stands for. The key outlives its task by some weeks."""
 
     task_id: UUID

@@ -1,13 +1,14 @@
 """Decides what each item of a batch becomes: a task, an update, a duplicate or nothing. No I/O."""
 
-from dataclasses import replace
-from typing import NamedTuple
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gateway.config import Config
+from gateway.core.db.bulk import Row, array_of_ids, array_of_keys
 from gateway.core.db.hashing import body_key, external_key
+from gateway.core.db.ids import new_id
 from gateway.core.ingest.entries import Entry, Item
 from gateway.core.ingest.joining import add_answer, add_bounce, add_input, hand_over
 from gateway.core.ingest.known import Episode, Known, Seen
@@ -21,9 +22,11 @@ from gateway.errors import IdempotencyMismatch
 from gateway.model import Outcome, Receipt, Status
 
 _BY_WEIGHT: tuple[Outcome, ...] = ("created", "updated", "duplicate", "ignored")
+_KEPT_OF_ERASED = ("id", "source_name", "outcome", "task_ids", "size", "sender_delivery_id", "replay_of")
+_ERASED = {"sender": "", "subject": "", "headers": {}, "reason": "erased"}
 
 
-class Fate(NamedTuple):
+class Fate(Struct):
     outcome: Outcome
     task_id: UUID | None = None
     reason: str | None = None
@@ -39,12 +42,7 @@ class Plan:
 
     def take(self, entry: Entry) -> Receipt:
         fates = [self._take_item(entry, item) for item in entry.items]
-        if fates:
-            weightiest = min(fates, key=lambda fate: _BY_WEIGHT.index(fate.outcome))
-        else:
-            weightiest = Fate("failed" if entry.failed else "ignored", reason=entry.reason)
-        task_ids = list(dict.fromkeys(fate.task_id for fate in fates if fate.task_id))
-        receipt = Receipt(outcome=weightiest.outcome, delivery_id=entry.id, task_ids=task_ids, reason=weightiest.reason)
+        receipt = _receipt(entry, fates)
         # A duplicate writes its delivery too, so that its answer waits for the same replication as the original's.
         row = _delivery_row(entry, receipt, fates)
         self.changes.rows[tables.DELIVERIES].append(row)
@@ -57,7 +55,7 @@ class Plan:
         known, fingerprint = self._known, entry.asked.fingerprint if entry.asked else None
         current = self._current_task(item, item.joins_as)
         is_new_again = item.recurs and current is not None and self._starts_over(item, current.conversation_id)
-        seen = next((known.seen[key] for key in item.dedupe_keys if key in known.seen), None)
+        seen = next(filter(None, map(known.seen.get, item.dedupe_keys)), None)
         if seen and not is_new_again:
             if seen.fingerprint != fingerprint:
                 raise IdempotencyMismatch("this Idempotency-Key was used before with another body")
@@ -152,7 +150,7 @@ class Plan:
         return Fate("created", self._open_task(entry, item, current))
 
     def _open_task(self, entry: Entry, item: Item, previous: LockedTask | None) -> UUID:
-        task_id, text = uuid7(), item.opening
+        task_id, text = new_id(), item.opening
         draft = Draft(
             id=task_id,
             conversation_id=previous.conversation_id if previous else task_id,
@@ -247,29 +245,63 @@ def unused_keys(entry: Entry, unused: list[Item]) -> list[bytes]:
     return list(dict.fromkeys(keys + [external_key(entry.source_name, name) for name in named if name]))
 
 
-def _delivery_row(entry: Entry, receipt: Receipt, fates: list[Fate]) -> dict[str, object]:
+def _receipt(entry: Entry, fates: list[Fate]) -> Receipt:
+    if not fates:
+        outcome: Outcome = "failed" if entry.failed else "ignored"
+        return Receipt(outcome=outcome, delivery_id=entry.id, task_ids=[], reason=entry.reason)
+    weightiest = min(fates, key=lambda fate: _BY_WEIGHT.index(fate.outcome)) if fates[1:] else fates[0]
+    task_ids = list({fate.task_id: None for fate in fates if fate.task_id})
+    return Receipt(outcome=weightiest.outcome, delivery_id=entry.id, task_ids=task_ids, reason=weightiest.reason)
+
+
+def _delivery_row(entry: Entry, receipt: Receipt, fates: list[Fate]) -> Row:
     request = entry.request
-    row = vars(receipt) | {"id": entry.id, "source_name": entry.source_name, "size": len(request.body)}
-    row |= {"sender_delivery_id": entry.sender_delivery_id, "replay_of": entry.replay_of}
-    labelled_by = (entry.sender, entry.sender_name, entry.subject, entry.external_id)
-    if any(fate.is_erased for fate in fates):
+    row: Row = {
+        "id": entry.id,
+        "source_name": entry.source_name,
+        "outcome": receipt.outcome,
+        "reason": receipt.reason,
+        "task_ids": array_of_ids(receipt.task_ids),
+        "size": len(request.body),
+        "sender_delivery_id": entry.sender_delivery_id,
+        "replay_of": entry.replay_of,
+        "sender": entry.sender,
+        "sender_name": entry.sender_name,
+        "subject": entry.subject,
+        "external_id": entry.external_id,
+        "raw": b"" if entry.location else request.body,
+        "location": entry.location,
+        "raw_key": entry.raw_key,
+        "headers": request.headers,
+        "envelope": request.envelope,
+    }
+    unused, repeats_erased = [], False
+    for item, fate in zip(entry.items, fates, strict=True):
+        repeats_erased |= fate.is_erased
+        if not fate.task_id:
+            unused.append(item)
+    if repeats_erased:
         # Its bytes would bring erased text back. They are kept only if they are the one copy of some other item.
         if all(fate.outcome == "duplicate" for fate in fates):
-            return row | {"sender": "", "subject": "", "headers": {}, "reason": "erased"}
+            return {name: row[name] for name in _KEPT_OF_ERASED} | _ERASED
         live = next(item for item, fate in zip(entry.items, fates, strict=True) if not fate.is_erased)
-        labelled_by = (live.content.author.id, live.content.author.name, live.subject, live.external_id)
-    row |= zip(("sender", "sender_name", "subject", "external_id"), labelled_by, strict=True)
-    unused = [item for item, fate in zip(entry.items, fates, strict=True) if not fate.task_id]
+        author = live.content.author
+        row.update(sender=author.id, sender_name=author.name, subject=live.subject, external_id=live.external_id)
     if unused or not fates:
-        row["unused_keys"] = [rf"\x{key.hex()}" for key in unused_keys(entry, unused)]
-    row |= {"raw": b"" if entry.location else request.body, "location": entry.location, "raw_key": entry.raw_key}
-    return row | {"headers": request.headers, "envelope": request.envelope}
+        row["unused_keys"] = array_of_keys(unused_keys(entry, unused))
+    return row
 
 
-def _row_for_the_rest(entry: Entry, taken: dict[str, object]) -> dict[str, object]:
+def _row_for_the_rest(entry: Entry, taken: Row) -> Row:
     """A second, failed delivery for the items that could not be read, so that they are noticed and can be replayed."""
-    keys = [rf"\x{key.hex()}" for key in unused_keys(entry, [])]
-    failed = {"id": uuid7(), "outcome": "failed", "reason": entry.reason, "task_ids": [], "unused_keys": keys}
+    keys = array_of_keys(unused_keys(entry, []))
+    failed = {
+        "id": new_id(),
+        "outcome": "failed",
+        "reason": entry.reason,
+        "task_ids": array_of_ids([]),
+        "unused_keys": keys,
+    }
     # Items with no key are known by their first delivery, so a replay of this one must name it.
     failed["replay_of"] = entry.replay_of or entry.id
     return taken | failed | {"raw": entry.request.body, "location": None, "raw_key": None}  # an object has one row

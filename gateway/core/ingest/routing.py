@@ -5,8 +5,9 @@ input at a time, and if that person is trusted, it sees no untrusted person's wo
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from gateway.adapter.expressions import evaluate, names_in
 from gateway.config import Rule

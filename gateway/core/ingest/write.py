@@ -1,11 +1,11 @@
 """The two ways to store a batch. Each gives the receipts of every unit, or None for one that it left unwritten."""
 
-from gateway.core.db.bulk import Statement
+from gateway.core.db.bulk import GROUP_NUMBER, Statement
 from gateway.core.db.runtime import Runtime, Transaction
 from gateway.core.ingest.entries import Entry, Unit, keys_of
 from gateway.core.ingest.known import Known, lock_and_read
 from gateway.core.ingest.plan import Plan
-from gateway.core.lifecycle.changes import announce
+from gateway.core.lifecycle.changes import announce, has_listeners
 from gateway.core.lifecycle.moves import cancel_subtasks
 from gateway.core.outbox.jobs import drop_effects
 from gateway.core.store.outgoing import mark_bounced
@@ -64,8 +64,8 @@ async def write_new(runtime: Runtime, units: list[Unit], seconds: float | None =
     senders = statement.parameter([item.sender_key for _, item in items], "bytea[]")
     their_groups = statement.parameter([number for number, _ in items], "integer[]")
     statement.clauses.append(_NOT_NEW.format(", ".join(arguments), senders=senders, groups=their_groups))
-    statement.insert([plan.changes.rows for plan in plans], "group_number NOT IN (TABLE not_new)")
-    alone = not any(plan.changes.has_listeners for plan in plans)
+    statement.insert([plan.changes.rows for plan in plans], f"{GROUP_NUMBER} NOT IN (TABLE not_new)")
+    alone = not has_listeners(config, [plan.changes for plan in plans])
     async with runtime.transaction(seconds=seconds, for_intake=True, one_statement=alone) as tx:
         tx.config = config  # a reload may have come since the plan
         left = {row[0] for row in await tx.db.fetch(*statement.ending_in("TABLE not_new"))}

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
-
+from gateway.core.db.ids import new_id
 from gateway.core.db.runtime import Transaction
 from gateway.core.lifecycle import replies
 from gateway.core.lifecycle.changes import GATEWAY, SEEN_BY_A_PERSON, Changes
@@ -33,7 +32,7 @@ class Written:
 async def send(tx: Transaction, task: LockedTask, written: Written) -> UUID:
     if repeated := await outgoing.find_repeat(tx, task.id, written.idempotency_key, written.fingerprint):
         return repeated
-    reply, author, reply_id = written.reply, written.author, uuid7()
+    reply, author, reply_id = written.reply, written.author, new_id()
     if reply.close and task.status == Status.APPROVED:
         raise Conflict(f"cannot close: {situation(task)}")
     await require_seen(tx, task, reply.seen_seq, author)

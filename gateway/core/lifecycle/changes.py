@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
+from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from gateway.config import Config
 from gateway.core.db.bulk import Row, Rows, Statement
+from gateway.core.db.ids import new_id
 from gateway.core.db.runtime import Transaction
 from gateway.core.lifecycle.transitions import MOVES, Move
 from gateway.core.outbox import events, jobs, own_core
@@ -21,6 +22,7 @@ from gateway.core.store.locked import STORED_FIELDS, LockedTask
 from gateway.model import Author, Event, Format, Priority
 
 GATEWAY = Author(id="taskgate", name="Taskgate", trusted=True)
+_FIRST_UPDATE = {"seq": 1, "kind": "status", "author": vars(GATEWAY), "metadata": {"move": "create"}}
 SEEN_BY_A_PERSON = {"wakes": 0, "needs_attention": False, "flag": None}
 # How long a claim waits at most for a task's linked files, for names that its adapter looks up, and for the
 # messages that came before it.
@@ -34,8 +36,7 @@ def after_activity(task: LockedTask) -> Row:
     return {"wakes": 0, "needs_attention": task.flag is not None}
 
 
-@dataclass(kw_only=True)
-class Draft:
+class Draft(Struct, kw_only=True):
     """A task that is about to be stored."""
 
     id: UUID
@@ -79,13 +80,13 @@ class Changes:
         worker = self.config.workers.get(draft.worker or "")
         name, flow = (draft.worker, worker.flow) if worker else (None, None)
         status = MOVES[Move.ASSIGN].target(flow)
-        row = vars(draft) | {"worker": name, "flow": flow, "status": status, "last_seq": 1}
-        row["deadline_at"] = draft.timeout_seconds
-        self._new[draft.id] = row
+        row = self._new[draft.id] = asdict(draft)
+        row.update(worker=name, flow=flow, status=status, last_seq=1, deadline_at=draft.timeout_seconds)
         self.rows[tables.TASKS].append(row)
         self.rows[tables.SEARCH].append({"task_id": draft.id})
-        first = {"kind": "status", "body": f"Assigned to {name}." if name else "", "author": GATEWAY, "status": status}
-        self.rows[tables.UPDATES].append(first | {"task_id": draft.id, "seq": 1, "metadata": {"move": "create"}})
+        self.rows[tables.UPDATES].append(
+            dict(_FIRST_UPDATE, task_id=draft.id, status=status, body=f"Assigned to {name}." if name else "")
+        )
         self.events.append(TaskEvent("task.created", draft.id, name))
         if name:
             self.events.append(TaskEvent("task.assigned", draft.id, name))
@@ -122,7 +123,7 @@ class Changes:
                 self.rows[tables.BLOBS].append(file.blob)
 
     def add_attachment(self, task: Draft | LockedTask, seq: int, columns: Row) -> None:
-        row = columns | {"id": uuid7(), "task_id": task.id, "seq": seq}
+        row = columns | {"id": new_id(), "task_id": task.id, "seq": seq}
         self.rows[tables.ATTACHMENTS].append(row)
         if row["status"] == "pending":
             self._add_holding_job(task, "download", {"attachment": row["id"]}, DOWNLOAD_HOLD_SECONDS)
@@ -153,11 +154,6 @@ class Changes:
     def emit(self, event: Event, task: LockedTask, *, notifies: bool = True) -> None:
         self.events.append(TaskEvent(event, task.id, task.worker, notifies))
 
-    @property
-    def has_listeners(self) -> bool:
-        """Whether `announce` has statements to run."""
-        return bool(self.config.core.function) or events.has_calls(self.config, self.events)
-
     async def write(self, tx: Transaction) -> None:
         statement, condition = Statement(), "true"
         if self._patches:
@@ -183,6 +179,11 @@ class Changes:
                  jsonb_populate_record(null::taskgate.tasks, patch) p
             WHERE t.id = task_id AND t.id = ANY({ids}) RETURNING t.id
         """
+
+
+def has_listeners(config: Config, written: Sequence[Changes]) -> bool:
+    """Whether `announce` has statements to run."""
+    return bool(config.core.function) or events.has_calls(config, (event for each in written for event in each.events))
 
 
 async def announce(tx: Transaction, written: Sequence[Changes]) -> None:

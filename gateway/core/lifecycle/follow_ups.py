@@ -2,8 +2,7 @@
 
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
-
+from gateway.core.db.ids import new_id
 from gateway.core.db.runtime import Transaction
 from gateway.core.lifecycle.changes import Changes, Draft
 from gateway.core.outbox.own_core import Handover
@@ -42,7 +41,7 @@ async def open_follow_up(tx: Transaction, ended: LockedTask) -> None:
     draft = Draft(
         **{**inherited, "metadata": inherited["metadata"] | first["metadata"]},
         **{name: first[name] for name in ("external_id", "body", "format", "unquoted", "origin")},
-        id=uuid7(),
+        id=new_id(),
         conversation_id=ended.conversation_id,
         follows_id=ended.id,
         source_name=ended.source_name,

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
-
+from gateway.core.db.ids import new_id
 from gateway.core.db.runtime import Transaction
 from gateway.core.lifecycle import effects, pauses, replies
 from gateway.core.lifecycle.changes import GATEWAY, Changes, add_update
@@ -111,7 +110,7 @@ async def _result_of(tx: Transaction, task: LockedTask, given: Submission) -> Re
     seen_seq = task.seen_seq if given.seen_seq is None else given.seen_seq
     return Result(
         **dict(given) | {"seen_seq": seen_seq, "attachments": []},
-        id=uuid7(),
+        id=new_id(),
         submitted_at=task.now,
         recipients=[],
         decided_by=None,

@@ -1,13 +1,15 @@
 """Tells subscribers, workers and people what has happened, through jobs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from gateway.config import Config
 from gateway.core.db.bulk import Row
+from gateway.core.db.ids import new_id
 from gateway.core.db.runtime import Transaction
 from gateway.core.outbox.jobs import TOPIC, destination_of, enqueue, new_job
 from gateway.model import Event
@@ -32,7 +34,7 @@ _NOTICES: dict[Event, str] = {
 }
 
 
-class TaskEvent(NamedTuple):
+class TaskEvent(Struct):
     event: Event
     task_id: UUID
     worker: str | None
@@ -46,7 +48,7 @@ class HttpCall(NamedTuple):
     task_id: UUID
 
 
-def has_calls(config: Config, events: Sequence[TaskEvent]) -> bool:
+def has_calls(config: Config, events: Iterable[TaskEvent]) -> bool:
     return any(True for _ in _calls(config, events))
 
 
@@ -59,8 +61,10 @@ async def emit(tx: Transaction, events: Sequence[TaskEvent]) -> None:
         await enqueue(tx, [_notice(tx.config, each, subjects[each.task_id]) for each in notices])
 
 
-def _calls(config: Config, events: Sequence[TaskEvent]) -> Iterator[HttpCall]:
-    for event, task_id, worker, _ in events:
+def _calls(config: Config, events: Iterable[TaskEvent]) -> Iterator[HttpCall]:
+    if not config.subscriptions and not any(worker.wake_url for worker in config.workers.values()):
+        return
+    for event, task_id, worker, _ in map(astuple, events):
         for name, subscription in config.subscriptions.items():
             if subscription.wants(event):
                 yield HttpCall("event", name, event, task_id)
@@ -71,7 +75,7 @@ def _calls(config: Config, events: Sequence[TaskEvent]) -> Iterator[HttpCall]:
 async def enqueue_calls(tx: Transaction, calls: list[HttpCall], **payload: object) -> None:
     """Writes a job for each call. Its body holds the task as it is now."""
     if calls:
-        ids, destinations = [uuid7() for _ in calls], [destination_of(call.kind, call.name) for call in calls]
+        ids, destinations = [new_id() for _ in calls], [destination_of(call.kind, call.name) for call in calls]
         await tx.db.execute(_ENQUEUE_CALLS, ids, destinations, *zip(*calls, strict=True), payload)
         tx.topics.add(TOPIC)
 

@@ -6,9 +6,8 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
-
 from gateway.core.db.bulk import ID, JSON, SECONDS_FROM_NOW, TEXT, Row, Statement, Table
+from gateway.core.db.ids import new_id
 from gateway.core.db.paging import equal_to, fetch_page
 from gateway.core.db.runtime import Transaction
 from gateway.errors import Conflict, NotFound
@@ -108,7 +107,7 @@ def destination_of(kind: str, name: str) -> str:
 
 def new_job(kind: str, name: str, task_id: UUID, payload: Mapping[str, Any], hold_seconds: float | None = None) -> Row:
     """A row of `JOBS`. With `hold_seconds`, the job keeps its task from being claimed for that long at most."""
-    row = {"id": uuid7(), "kind": kind, "task_id": task_id, "destination": destination_of(kind, name)}
+    row = {"id": new_id(), "kind": kind, "task_id": task_id, "destination": destination_of(kind, name)}
     return row | {"payload": payload, "holds_until": hold_seconds}
 
 

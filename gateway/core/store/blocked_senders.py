@@ -2,9 +2,8 @@
 
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
-
 from gateway.core.db.hashing import sender_key
+from gateway.core.db.ids import new_id
 from gateway.core.db.paging import equal_to, fetch_page
 from gateway.core.db.runtime import Transaction
 from gateway.errors import NotFound
@@ -13,7 +12,7 @@ from gateway.schemas import BlockedSender, BlockedSenderQuery, Page
 
 async def block(tx: Transaction, source_name: str, sender: str, blocked_by: str) -> None:
     statement = "INSERT INTO taskgate.blocked_senders VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING"
-    await tx.db.execute(statement, uuid7(), sender_key(source_name, sender), source_name, sender, blocked_by)
+    await tx.db.execute(statement, new_id(), sender_key(source_name, sender), source_name, sender, blocked_by)
 
 
 async def list_blocked(tx: Transaction, query: BlockedSenderQuery) -> Page[BlockedSender]:

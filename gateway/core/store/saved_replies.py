@@ -2,8 +2,7 @@
 
 from uuid import UUID
 
-from uuid_utils.compat import uuid7
-
+from gateway.core.db.ids import new_id
 from gateway.core.db.paging import fetch_page
 from gateway.core.db.runtime import Transaction
 from gateway.errors import NotFound
@@ -17,7 +16,7 @@ async def list_saved(tx: Transaction, query: SavedReplyQuery) -> Page[SavedReply
 
 async def create(tx: Transaction, wanted: NewSavedReply) -> SavedReply:
     statement = "INSERT INTO taskgate.saved_replies VALUES ($1, $2, $3) RETURNING *"
-    return SavedReply(**(await tx.db.fetch(statement, uuid7(), wanted.name, wanted.text))[0])
+    return SavedReply(**(await tx.db.fetch(statement, new_id(), wanted.name, wanted.text))[0])
 
 
 async def change(tx: Transaction, reply_id: UUID, wanted: NewSavedReply) -> SavedReply:

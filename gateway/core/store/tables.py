@@ -1,30 +1,44 @@
 """The tables that are written in bulk, and the columns that a new row gives."""
 
-from gateway.core.db.bulk import BOOLEAN, ID, INTEGER, JSON, KEY, LARGE_BYTES, SECONDS_FROM_NOW, TEXT, Column, Table
+from gateway.core.db.bulk import (
+    BOOLEAN,
+    FALSE_IF_MISSING,
+    ID,
+    INTEGER,
+    JSON,
+    KEY,
+    LONG_BYTES,
+    LONG_TEXT,
+    SECONDS_FROM_NOW,
+    TEXT,
+    Column,
+    Table,
+    typed,
+)
 
 TASKS = Table(
     "tasks",
     dict.fromkeys(("id", "conversation_id", "parent_id", "follows_id"), ID)
-    | dict.fromkeys(("source", "source_name", "external_id", "subject", "body", "unquoted", "url"), TEXT)
+    | dict.fromkeys(("source", "source_name", "external_id", "subject", "unquoted", "url"), TEXT)
     | dict.fromkeys(("created_by", "format", "status", "worker", "flow", "owner", "flag"), TEXT)
     | dict.fromkeys(("author", "labels", "metadata", "origin", "error"), JSON)
     | dict.fromkeys(("trusted", "assigned_by_hand", "is_extra"), BOOLEAN)
-    | {"needs_attention": Column("boolean", "{} IS TRUE")}
+    | {"body": LONG_TEXT, "needs_attention": FALSE_IF_MISSING}
     | dict.fromkeys(("depth", "last_seq"), INTEGER)
     | dict.fromkeys(("deadline_at", "held_until"), SECONDS_FROM_NOW)
-    | {"timeout_seconds": Column("float8"), "priority": Column("taskgate.priority")},
+    | {"timeout_seconds": typed("float8"), "priority": typed("taskgate.priority")},
 )
 UPDATES = Table(
     "updates",
-    {"task_id": ID, "seq": INTEGER, "delivery_id": ID, "created_at": Column("timestamptz", "coalesce({}, now())")}
-    | dict.fromkeys(("kind", "body", "format", "unquoted", "status", "external_id"), TEXT)
+    {"task_id": ID, "seq": INTEGER, "delivery_id": ID, "body": LONG_TEXT, "may_open": FALSE_IF_MISSING}
+    | dict.fromkeys(("kind", "format", "unquoted", "status", "external_id"), TEXT)
     | dict.fromkeys(("author", "origin"), JSON)
-    | {"metadata": Column("jsonb", "coalesce({}, jsonb_build_object())")}
-    | {"may_open": Column("boolean", "{} IS TRUE")},
+    | {"metadata": Column(f"coalesce({JSON.read}, jsonb_build_object())")}
+    | {"created_at": Column("coalesce((sent->>{})::timestamptz, now())")},
 )
 ATTACHMENTS = Table(
     "attachments",
-    {"id": ID, "task_id": ID, "seq": INTEGER, "size": Column("bigint")}
+    {"id": ID, "task_id": ID, "seq": INTEGER, "size": typed("bigint")}
     | dict.fromkeys(("filename", "content_type", "sha256", "status", "url", "error"), TEXT),
 )
 OUTGOING = Table(
@@ -35,16 +49,16 @@ OUTGOING = Table(
     | dict.fromkeys(("idempotency_key", "fingerprint"), KEY),
     unique_by="id",
 )
-BLOBS = Table("blobs", {"sha256": TEXT, "content": LARGE_BYTES, "location": TEXT}, unique_by="sha256")
+BLOBS = Table("blobs", {"sha256": TEXT, "content": LONG_BYTES, "location": TEXT}, unique_by="sha256")
 DELIVERIES = Table(
     "deliveries",
     {
         "id": ID,
         "replay_of": ID,
-        "task_ids": Column("uuid[]"),
-        "unused_keys": Column("bytea[]"),
+        "task_ids": typed("uuid[]"),
+        "unused_keys": typed("bytea[]"),
         "size": INTEGER,
-        "raw": LARGE_BYTES,
+        "raw": LONG_BYTES,
         "location": TEXT,
         "raw_key": KEY,
     }
