@@ -17,6 +17,7 @@ from benchmarks import (
     replies,
     scale,
     steady,
+    upgrade,
     webhook,
     whole_tasks,
 )
@@ -34,6 +35,7 @@ BENCHMARKS = {
     "whole_tasks": whole_tasks.run,
     "mailbox": mailbox.run,
     "scale": scale.run,
+    "upgrade": upgrade.run,
     "claim": claim.run,
     "console": console.run,
     "mail_growth": mail_growth.run,
@@ -46,7 +48,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)} (default: all)")
     parser.add_argument("--rounds", type=int, default=3, metavar="N", help="rounds for each server (default: 3)")
     parser.add_argument("--seconds", type=int, default=5, metavar="N", help="length of a round (default: 5)")
-    parser.add_argument("--stored", type=int, default=10**6, metavar="N", help="tasks for scale (default: a million)")
+    parser.add_argument("--stored", type=int, default=10**6, metavar="N", help="for scale, upgrade (default: 10^6)")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}; there are: {', '.join(BENCHMARKS)}")

@@ -8,8 +8,9 @@ from typing import Any
 from benchmarks.support.debian_webhook import hub_signature
 from benchmarks.support.gateway import SECRET
 from benchmarks.support.http_race import race
-from benchmarks.support.posts import JSON, random_text
+from benchmarks.support.posts import JSON
 from benchmarks.support.rounds import Options
+from benchmarks.support.texts import random_text
 from benchmarks.support.wrk import Post
 
 EVENT_BYTES = 13 * 1024

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
@@ -14,16 +13,17 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def storable(text: str) -> str:
-    text = text.replace("\0", "")
+    if "\0" in text:
+        text = text.replace("\0", "")
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def storable_json(value: Any) -> Any:
     # Writing it out finds both kinds of trouble at a fraction of the cost of walking it.
-    with suppress(ValueError, TypeError):
-        if b"\\u0000" not in to_json(value):
-            return value
-    return _cleaned(value)
+    try:
+        return _cleaned(value) if value and b"\\u0000" in to_json(value) else value
+    except (ValueError, TypeError):
+        return _cleaned(value)
 
 
 def _cleaned(value: Any) -> Any:
@@ -38,7 +38,8 @@ def _cleaned(value: Any) -> Any:
 
 def lines(text: str) -> str:
     """Storable text with `\\n` line ends and no byte-order mark."""
-    return storable(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = storable(text).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def one_line(text: str, limit: int = 500) -> str:

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import re
 from datetime import datetime
 from typing import Annotated, Any
 
+import msgspec
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
 from gateway.adapter import Malformed, parse_form, parse_json
@@ -23,6 +25,8 @@ EVENTS = {
     "discussion_comment": "discussion",
 }
 _SURROUNDINGS = {"repository", "organization", "enterprise", "installation"}
+_OUTLINE = bytes.maketrans(b"[]},e", b"::::.")  # without its digits, a fraction is then `:.:` or `:..:`
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
 
 
 class User(BaseModel):
@@ -151,5 +155,17 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
 def fingerprint(event: Event, payload: dict[str, Any]) -> str:
     """The same however the JSON is spelled or ordered, and whichever hook sent it. The delivery's id is unsigned."""
     what_happened = {name: value for name, value in payload.items() if name not in _SURROUNDINGS}
-    text = json.dumps([event.repository.id, what_happened], sort_keys=True, check_circular=False)
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256(_canonical([event.repository.id, what_happened])).hexdigest()
+
+
+def _canonical(value: Any) -> bytes:
+    """What `json.dumps(sort_keys=True)` writes, which stored keys were made of. msgspec takes a third of the time,
+    but spells fractions and characters beyond ASCII its own way."""
+    compact = msgspec.json.encode(value, order="sorted")
+    outline = compact.translate(_OUTLINE, b"0123456789+-")
+    if b":.:" in outline or b":..:" in outline:
+        return json.dumps(value, sort_keys=True).encode()
+    text = msgspec.json.format(compact, indent=0)
+    if text.isascii() and b"\x7f" not in text:
+        return text
+    return _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text.decode()).encode()

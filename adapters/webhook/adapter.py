@@ -38,6 +38,8 @@ class WebhookAdapter(Adapter[WebhookConfig]):
         results = [result for event in events for result in self._read(request, event)]
         check_count(len(results))
         items = [result for result in results if isinstance(result, Inbound)]
+        if len(items) == len(results):
+            return items
         errors = {place: result for place, result in enumerate(results) if isinstance(result, Exception)}
         if not errors:
             return items or next((result for result in results if isinstance(result, Ignored)), [])

@@ -45,11 +45,12 @@ def standard_header(request: Request, name: str) -> str:
 
 
 def _verify_standard(secrets: list[SecretStr], request: Request, now: float) -> None:
-    message_id, timestamp, signatures = (standard_header(request, name) for name in ("id", "timestamp", "signature"))
+    message_id, timestamp = standard_header(request, "id"), standard_header(request, "timestamp")
+    signatures = standard_header(request, "signature")
     if not (message_id and timestamp and signatures):
         raise Unauthorized("sign as Standard Webhooks: send webhook-id, webhook-timestamp and webhook-signature")
     require_recent(timestamp, now)
-    expected = (standard_signature(secret, message_id, timestamp, request.body) for secret in secrets)
+    expected = [standard_signature(secret, message_id, timestamp, request.body) for secret in secrets]
     problem = "webhook-signature does not match: check the secret, and sign id.timestamp.body with the exact bytes sent"
     require_match(signatures.split(), expected, problem)
 

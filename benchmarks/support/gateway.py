@@ -55,8 +55,8 @@ class Gateway(Server):
 
     async def settle(self) -> None:
         """Waits for the indexing that follows intake, which would otherwise slow whatever is measured next."""
-        has_changes = await self.value("SELECT to_regclass('taskgate.search_changes')")  # release 0.1 has none
-        while await self.value(_UNINDEXED + " OR EXISTS (TABLE taskgate.search_changes)" * bool(has_changes)):
+        has_changes = await self.value("SELECT to_regclass('taskgate.search_queue')")  # release 0.1 has none
+        while await self.value(_UNINDEXED + " OR EXISTS (TABLE taskgate.search_queue)" * bool(has_changes)):
             await asyncio.sleep(0.2)
 
     async def cpu_seconds(self) -> tuple[float, float]:

@@ -7,21 +7,17 @@ import secrets
 import time
 
 from benchmarks.support.gateway import SECRET
+from benchmarks.support.texts import Text, random_text
 from benchmarks.support.wrk import Post
 
 JSON = {"Content-Type": "application/json"}
 
 
-def random_text(length: int) -> str:
-    """Random, so that compression does not flatter the database."""
-    return secrets.token_bytes(length // 2).hex(" ", 3)[:length]
-
-
-def webhook_post(size: int = 1024, external_id: str | None = None) -> Post:
+def webhook_post(size: int = 1024, external_id: str | None = None, text: Text = random_text) -> Post:
     """For the source `signed`. With the `external_id` of an open task, it is a reply."""
     order, timestamp = secrets.token_hex(12), str(int(time.time()))
     payload = {"subject": f"Refund order {order}", "external_id": external_id or order, "body": ""}
-    body = json.dumps(payload | {"body": random_text(size - len(json.dumps(payload)))}).encode()
+    body = json.dumps(payload | {"body": text(size - len(json.dumps(payload)))}).encode()
     digest = hmac.digest(SECRET.encode(), f"msg_{order}.{timestamp}.".encode() + body, "sha256")
     signature = f"v1,{base64.b64encode(digest).decode()}"
     return JSON | {"webhook-id": f"msg_{order}", "webhook-timestamp": timestamp, "webhook-signature": signature}, body

@@ -7,13 +7,13 @@ from urllib.request import Request
 
 from benchmarks.support.gateway import SECRET, Gateway
 from benchmarks.support.processes import direct
+from benchmarks.support.texts import words
 
 COUNT = 200
 COMMON_WORD = "invoice"
 REFERENCE = "REF0"  # in every task, for a copy to replace with one of its own
 
 _TOPICS = (COMMON_WORD, "refund", "password", "shipment", "outage")
-_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
 _ENDINGS = {"complete": 80, "cancel": 5, "submit": 4, "block": 2, "fail": 2, "wait": 7}
 
 
@@ -22,20 +22,14 @@ def make_seeds(gateway: Gateway) -> None:
     endings = chance.choices(list(_ENDINGS), list(_ENDINGS.values()), k=COUNT)
     for number, ending in enumerate(endings):
         message = {
-            "subject": f"{_TOPICS[number % len(_TOPICS)].title()} {REFERENCE}: {_text(chance, 4)}",
+            "subject": f"{_TOPICS[number % len(_TOPICS)].title()} {REFERENCE}: {words(chance, 4)}",
             "external_id": f"ticket-{number}",
             "priority": chance.choice(["low", "normal", "normal", "high", "urgent"]),
         }
         for _ in range(chance.choice([1, 1, 2, 3])):
-            body = {"body": _text(chance, chance.randint(20, 200))}
+            body = {"body": words(chance, chance.randint(20, 200))}
             receipt = _post(gateway, "/in/bench", message | body, Authorization=f"Bearer {SECRET}")
-        _work_on(gateway, receipt["task_ids"][0], ending, _text(chance, 15))
-
-
-def _text(chance: random.Random, words: int) -> str:
-    """As in a language, a few words are everywhere and most are rare."""
-    ranks = (int(50_000 ** chance.random()) for _ in range(words))
-    return " ".join("".join(random.Random(rank).choices(_SYLLABLES, k=len(str(rank)))) for rank in ranks)
+        _work_on(gateway, receipt["task_ids"][0], ending, words(chance, 15))
 
 
 def _work_on(gateway: Gateway, task_id: str, ending: str, text: str) -> None:

@@ -4,6 +4,7 @@ import base64
 import hmac
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pydantic import SecretStr
 
@@ -20,7 +21,12 @@ def hmac_sha256(key: bytes | SecretStr, message: bytes) -> bytes:
 
 def standard_key(secret: SecretStr) -> bytes:
     """The key inside a Standard Webhooks secret. Raises `ValueError`, so that a config validator can call it."""
-    found = _STANDARD_SECRET.fullmatch(secret.get_secret_value())
+    return _decoded(secret.get_secret_value())
+
+
+@lru_cache(256)
+def _decoded(secret: str) -> bytes:
+    found = _STANDARD_SECRET.fullmatch(secret)
     if not found or len(found[1]) % 4 == 1:
         raise ValueError("a Standard Webhooks secret is whsec_ and then base64, as from `openssl rand -base64 32`")
     return base64.b64decode(found[1] + "==")
@@ -35,8 +41,11 @@ def standard_signature(secret: SecretStr, message_id: str, timestamp: int | str,
 def require_match(given: Iterable[str], expected: Iterable[str], problem: str) -> None:
     """Passes if any given value is an expected one, comparing in constant time."""
     candidates = [value.encode(errors="replace") for value in given]
-    if not any(hmac.compare_digest(one, wanted.encode()) for wanted in expected for one in candidates):
-        raise Unauthorized(problem)
+    for wanted in expected:
+        for one in candidates:
+            if hmac.compare_digest(one, wanted.encode()):
+                return
+    raise Unauthorized(problem)
 
 
 def require_recent(timestamp: str, now: float, tolerance: float = TOLERANCE_SECONDS) -> None:

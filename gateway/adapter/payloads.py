@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl
 
+import msgspec
 import webencodings
 
 from gateway.errors import Malformed
@@ -16,7 +17,6 @@ from gateway.text import storable, storable_json
 
 JSON_DEPTH = 200
 FORM_FIELDS = 10_000
-_UNSTORABLE_ESCAPE = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
 # Senders who name these mean the superset.
 _SUPERSETS = {
     "gbk": "gb18030",
@@ -67,17 +67,24 @@ def parse_json(data: bytes, charset: str | None = None) -> Any:
     if charset and (encoding := _encoding(charset)) and not encoding.name.startswith("utf"):
         data = _as_utf8(data, charset)
     try:
-        value = _JSON.decode(data.decode(json.detect_encoding(data), "surrogatepass"))
+        value, may_be_unstorable = msgspec.json.decode(data), b"\\" in data and b"\\u0000" in data
+    except (ValueError, RecursionError):
+        value, may_be_unstorable = _parse_leniently(data), True
+    if len(data) - len(data.replace(b"{", b"").replace(b"[", b"")) > JSON_DEPTH:  # several times as fast as `count`
+        _check_depth(value)
+    return storable_json(value) if may_be_unstorable else value
+
+
+def _parse_leniently(data: bytes) -> Any:
+    """Senders also write UTF-16, a byte-order mark, NaN, and line breaks inside strings."""
+    try:
+        return _JSON.decode(data.decode(json.detect_encoding(data), "surrogatepass"))
     except RecursionError:
         raise Malformed(f"the JSON is nested deeper than {JSON_DEPTH} levels") from None
     except UnicodeDecodeError as error:
         raise Malformed(f"the JSON is not UTF-8 (at byte {error.start})") from None
     except ValueError as error:
         raise Malformed(f"the body is not valid JSON: {error}") from None
-    if data.count(b"[") + data.count(b"{") > JSON_DEPTH:
-        _check_depth(value)
-    suspect = b"\0" in data or b"\xed" in data or _UNSTORABLE_ESCAPE.search(data)
-    return storable_json(value) if suspect else value
 
 
 def _finite(text: str) -> float | None:

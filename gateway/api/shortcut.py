@@ -84,16 +84,17 @@ class _Connection(asyncio.Protocol):
         if self._unread and waited > BODY_SECONDS:
             self._hand_over()
         elif waited > IDLE_SECONDS:
-            self.close()
+            self._transport.abort()
 
     def close(self) -> None:
-        self._transport.abort() if self._transport.get_write_buffer_size() else self._transport.close()
+        self._transport.close()
         if self._answering:
             self._answering.cancel()
 
     def _take_request(self) -> bool:
         """False if it is not plain."""
-        if not (head := _HEAD.match(self._unread, 0, HEAD_BYTES)):
+        is_reading = not self._transport.get_write_buffer_size()  # else aiohttp bounds the answers that pile up
+        if not (is_reading and (head := _HEAD.match(self._unread, 0, HEAD_BYTES))):
             return False
         lines = head[2].decode().splitlines()
         headers = {name.lower(): value.lstrip() for line in lines for name, value in [line.split(": ", 1)]}
@@ -134,7 +135,7 @@ class _Connection(asyncio.Protocol):
         transport.write(b"%b%bContent-Length: %d\r\n\r\n%b" % (head, self._listener.date, len(body), body))
         if connection == "close":
             transport.close()
-        elif self._unread or transport.get_write_buffer_size():  # aiohttp bounds what such a sender can pile up
+        elif self._unread:
             self._hand_over()
         return None
 

@@ -78,6 +78,7 @@ class Committer:
         self._lanes: dict[int, asyncio.Task[None]] = {}
         self._large = asyncio.Semaphore(LARGE_AT_ONCE)
         self._retry: asyncio.TimerHandle | None = None
+        self._joining: set[str] = set()  # sources whose last input opened no task. Their next is unlikely to be new
 
     async def commit(self, unit: Unit) -> list[Receipt]:
         size = items = 0
@@ -133,9 +134,10 @@ class Committer:
 
     async def _commit_batch(self, batch: list[_Waiting], seconds: float | None = None) -> list[_Waiting]:
         """Answers each of the batch, apart from those that it returns: they have met a lock, and may try again."""
-        guesses = zip(batch, look_new([waiting.unit for waiting in batch]), strict=True)
-        new = [waiting for waiting, looks_new in guesses if looks_new and waiting.give_up_at is None]
-        await self._write(new, lambda units: write_new(self._runtime, units, seconds))
+        if any(waiting.unit[0].source_name not in self._joining for waiting in batch):
+            guesses = zip(batch, look_new([waiting.unit for waiting in batch]), strict=True)
+            new = [waiting for waiting, looks_new in guesses if looks_new and waiting.give_up_at is None]
+            await self._write(new, lambda units: write_new(self._runtime, units, seconds))
         await self._write(_unanswered(batch), lambda units: self._write_locked(units, seconds))
         now = time.monotonic()
         for waiting in _unanswered(batch):
@@ -172,6 +174,8 @@ class Committer:
             committed += zip(waiting.unit, receipts, strict=True)
             if not waiting.done.done():  # its sender may have hung up
                 waiting.done.set_result(receipts)
+        self._joining |= {entry.source_name for entry, _ in committed}
+        self._joining -= {entry.source_name for entry, receipt in committed if receipt.outcome == "created"}
         self.pressure.add_wait(sum((now - waiting.since) * len(waiting.unit) for waiting, _ in written))
         record(self._runtime.metrics, committed)
 

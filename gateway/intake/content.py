@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from gateway.core.ingest.entries import Content
 from gateway.core.store.attachments import StoredFile
-from gateway.model import Author, File, Format, Opening, Sender
+from gateway.model import Author, File, Format, Inbound, Opening, Sender
 from gateway.text import lines, one_line
 
 BODY_BYTES = 1024 * 1024
@@ -18,19 +18,19 @@ _DEVICE_NAMES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}", re.ASCII)
 
 
-def clean_content(text: Opening, trusted: list[str], format: Format, unquoted: str | None = None) -> Content:
+def clean_content(text: Inbound | Opening, trusted: list[str], format: Format, unquoted: str | None = None) -> Content:
     body, files = lines(text.body), text.files
     unquoted = None if unquoted is None else lines(unquoted)
     if (shown := _cut(body)) != body:
         files = [*files, File("full-text.txt", "text/plain", body.encode())]
-    author = clean_author(text.author, trusted)
+    author, quoted = clean_author(text.author, trusted), text.quotes if isinstance(text, Opening) else []
     return Content(
         body=shown,
         format=format,
         unquoted=None if unquoted in (None, body) else _cut(unquoted or ""),
         author=author,
-        trusted=author.trusted and all(clean_author(other, trusted).trusted for other in text.quotes),
-        files=[clean_file(file) for file in files],
+        trusted=author.trusted and all(clean_author(other, trusted).trusted for other in quoted),
+        files=list(map(clean_file, files)),
     )
 
 
@@ -42,8 +42,12 @@ def _cut(text: str) -> str:
 
 def clean_author(sender: Sender, trusted: list[str]) -> Author:
     listed = bool(trusted) and _any_of(tuple(trusted)).fullmatch(sender.id) is not None
-    name = one_line(sender.name or sender.id)
-    return Author(id=one_line(sender.id), name=name, trusted=sender.verified and listed)
+    return _author(one_line(sender.id), one_line(sender.name or sender.id), sender.verified and listed)
+
+
+@functools.lru_cache(256)
+def _author(author_id: str, name: str, trusted: bool) -> Author:
+    return Author(id=author_id, name=name, trusted=trusted)
 
 
 @functools.cache

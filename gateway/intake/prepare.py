@@ -1,6 +1,7 @@
 """From a request to an entry that is ready to commit: normalize, clean, hash the keys, route. No I/O."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
@@ -16,10 +17,11 @@ from gateway.core.ingest.routing import Variables, route_input
 from gateway.errors import Malformed, MappingError
 from gateway.intake.content import clean_author, clean_content
 from gateway.logs import log
-from gateway.model import Answer, Ignored, Inbound, Likeness, Opening, PartlyRead, Request, parse_priority
+from gateway.model import Answer, Ignored, Inbound, Likeness, PartlyRead, Request, parse_priority
 from gateway.text import one_line, storable, storable_json
 
 UNFETCHED = "taskgate-unfetched"  # the header of a delivery that has no bytes for this reason
+_NO_ANSWER = Answer([], [])
 
 
 class Arrival(Struct, frozen=True):
@@ -94,17 +96,19 @@ def _entry(arrival: Arrival, normalized: Normalized) -> Entry:
             external_id=one_line(normalized.external_id or "") or None,
             unused_keys=_hashed(arrival.adapter.name, normalized.conversation_keys),
         )
-    partly = normalized if isinstance(normalized, PartlyRead) else PartlyRead()
-    problem = one_line(partly.problem, 2000) or None
+    problem: str | None = None
+    places: Iterator[int] = itertools.count()
+    if isinstance(normalized, PartlyRead):
+        problem = one_line(normalized.problem, 2000) or None
+        places = itertools.filterfalse(normalized.unread.__contains__, places)
     if not normalized:
         return _bare_entry(arrival, reason=problem or "it holds no items", failed=bool(problem))
-    places = (place for place in itertools.count() if place not in partly.unread)
-    items = [_item(arrival, inbound, next(places)) for inbound in normalized]
-    first = items[0]
-    entry = _bare_entry(
-        arrival, items=items, sender=first.content.author.id, subject=first.subject, external_id=first.external_id
-    )
-    entry.sender_name, entry.reason, entry.failed = first.content.author.name, problem, bool(problem)
+    entry = _bare_entry(arrival)
+    entry.items = [_item(arrival, inbound, next(places)) for inbound in normalized]
+    first = entry.items[0]
+    entry.sender, entry.sender_name = first.content.author.id, first.content.author.name
+    entry.subject, entry.external_id = first.subject, first.external_id
+    entry.reason, entry.failed = problem, bool(problem)
     if arrival.keeps_payload:
         entry.payload = _as_json(normalized[0].payload)
     if arrival.rules or arrival.adapter.config.when:
@@ -130,9 +134,7 @@ def _routed(arrival: Arrival, entry: Entry, inbounds: list[Inbound]) -> Entry:
 
 def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
     source, trusted = arrival.adapter.name, arrival.adapter.config.trusted
-    content = clean_content(
-        Opening(inbound.body, inbound.author, inbound.files), trusted, inbound.format, inbound.unquoted
-    )
+    content = clean_content(inbound, trusted, inbound.format, inbound.unquoted)
     dedupe_key = inbound.dedupe_key
     if asked := arrival.asked:
         # What a worker writes derives from its own task, whose trust counts for its subtasks anyway.
@@ -142,7 +144,7 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
     opening = clean_content(inbound.opening, trusted, inbound.format) if inbound.opening else content
     # With no key of its own, only a replay of this very delivery is the same input.
     dedupe_key = dedupe_key or f"delivery {arrival.replay_of or arrival.id} {index}"
-    answer, twin_key = inbound.answer or Answer([], []), inbound.twin_key
+    answer, twin_key = inbound.answer or _NO_ANSWER, inbound.twin_key
     pairing_keys = _hashed(source, inbound.pairing.keys) if inbound.pairing else []
     role = hash_key(source, inbound.pairing.role, "role") if inbound.pairing else None
     return Item(
@@ -152,13 +154,13 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
         opening=opening,
         external_id=storable(inbound.external_id or "") or None,
         priority=inbound.priority,
-        url=one_line(inbound.url or "", 8000) or None,
-        labels=None if inbound.labels is None else [one_line(label) for label in inbound.labels],
+        url=(one_line(inbound.url, 8000) or None) if inbound.url else None,
+        labels=None if inbound.labels is None else list(map(one_line, inbound.labels)),
         metadata=storable_json(inbound.metadata),
         origin=storable_json(inbound.origin),
         dedupe_key=hash_key(source, dedupe_key, "dedupe"),
         twin_key=hash_key(source, twin_key, "dedupe") if twin_key and twin_key != dedupe_key else None,
-        repeats=[hash_key(source, key, "dedupe") for key in inbound.repeats],
+        repeats=_hashed(source, inbound.repeats, "dedupe"),
         recurs=inbound.recurs and not arrival.replay_of,
         conversation_keys=_hashed(source, inbound.conversation_keys) + pairing_keys,
         pairing_keys=pairing_keys,
@@ -167,13 +169,13 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
         members=_hashed(source, inbound.members or []) + ([role] if role else []),
         likeness=_likeness(source, inbound.likeness) if inbound.likeness else None,
         answers=_hashed(source, answer.members),
-        recipients=[one_line(recipient) for recipient in answer.recipients],
+        recipients=list(map(one_line, answer.recipients)),
         opens_unless_seen=inbound.opens_first,
         is_first_message=inbound.is_first,
         why_opens_nothing=inbound.only_joins,
         renames=inbound.renames,
         keeps_origin=inbound.keeps_origin,
-        bounce_of=[hash_key("", key, "reply") for key in inbound.bounce_of],
+        bounce_of=_hashed("", inbound.bounce_of, "reply"),
         sender_key=sender_key(source, content.author.id),
         enrich=inbound.enrich,
         has_earlier=inbound.has_earlier,
@@ -186,8 +188,8 @@ def _as_json(payload: Any) -> Any:
     return storable_json(to_jsonable_python(payload, fallback=str, bytes_mode="base64", inf_nan_mode="null"))
 
 
-def _hashed(source: str, keys: list[str]) -> list[bytes]:
-    return [hash_key(source, key) for key in keys]
+def _hashed(source: str, keys: list[str], space: str = "conversation") -> list[bytes]:
+    return [hash_key(source, key, space) for key in keys] if keys else []
 
 
 def _likeness(source: str, given: Likeness) -> HashedLikeness:

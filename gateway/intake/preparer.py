@@ -17,6 +17,7 @@ TOGETHER_FROM = 10
 # In case small input is slow although its adapter does not expect that: CPU time past the first figure counts against
 # its source. While the sum is above the second, the source's input goes to helpers. The third is forgiven each second.
 CHEAP_SECONDS, MOST_DEBT_SECONDS, FORGIVEN_A_SECOND = 0.005, 0.1, 0.02
+CPU_CLOCK_SECONDS = 0.002  # how old its last reading may be. Each is a system call
 _NO_REQUEST = Request(b"")
 
 
@@ -28,14 +29,19 @@ class Preparer:
         # Preparing takes several times the input's size in memory, so huge input goes one at a time.
         self._huge = ProcessPool(1)
         self._debt_free_at: dict[str, float] = defaultdict(float)
+        self._cpu_read_at = self._cpu = 0.0
 
     async def prepare(self, arrival: Arrival, seconds: float) -> Entry:
         source, size, now = arrival.adapter.name, len(arrival.request.body), time.monotonic()
         debt = max(0, self._debt_free_at[source] - now) * FORGIVEN_A_SECOND
         if size <= ON_LOOP_BYTES and debt <= MOST_DEBT_SECONDS and not arrival.adapter.may_be_slow(arrival.request):
-            began = time.thread_time()
+            if now - self._cpu_read_at > CPU_CLOCK_SECONDS:
+                self._cpu_read_at, self._cpu = now, time.thread_time()
             entry = prepare(arrival)
-            if (excess := time.thread_time() - began - CHEAP_SECONDS) > 0:
+            if (
+                time.monotonic() - now > CHEAP_SECONDS
+                and (excess := time.thread_time() - self._cpu - CHEAP_SECONDS) > 0
+            ):
                 self._debt_free_at[source] = now + (debt + excess) / FORGIVEN_A_SECOND
             return entry
         try:

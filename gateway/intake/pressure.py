@@ -4,8 +4,8 @@ import time
 
 from gateway.shared import Shared
 
-FLOOD_INPUTS = 36  # waiting for their commit, on average, in all processes of the node
-LEAST_SECONDS = 0.5  # to average over
+FLOOD_INPUTS = 32  # waiting for their commit, on average, in all processes of the node
+LEAST_SECONDS = 0.25  # to average over
 
 
 class Pressure:

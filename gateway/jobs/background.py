@@ -1,6 +1,7 @@
 """Everything that a node runs beside its listeners."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
@@ -13,6 +14,7 @@ from gateway.core.upkeep import clocks, indexing, watchdog
 from gateway.core.upkeep.retention import apply_retention
 from gateway.errors import Unavailable
 from gateway.intake import Intake
+from gateway.intake.pressure import LEAST_SECONDS
 from gateway.intake.refusals import SAVE_SECONDS
 from gateway.jobs.calls import Publish, Wake
 from gateway.jobs.downloads import Download
@@ -26,6 +28,7 @@ from gateway.logs import log
 
 GRACE_SECONDS = 3
 UNKNOWN_JOBS_SECONDS = 10
+GIVE_WAY_SECONDS = 5  # between two steps of indexing, in a flood
 
 
 class Background:
@@ -69,8 +72,9 @@ class Background:
         """Gives way to a flood: a task can be found before it is indexed, only more slowly."""
         async with self._runtime.transaction(seconds=60) as tx:
             has_more = await indexing.index_some(tx)
-        if self._intake.pressure.is_flood() or not has_more:
-            await asyncio.sleep(1)
+        least, began = 0 if has_more else 1, time.monotonic()
+        while time.monotonic() - began < (GIVE_WAY_SECONDS if self._intake.pressure.is_flood() else least):
+            await asyncio.sleep(LEAST_SECONDS)
 
     async def _fail_unknown_jobs(self) -> None:
         await asyncio.sleep(UNKNOWN_JOBS_SECONDS)  # first, so that after an outage the other nodes can start too

@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import uvloop
+
 from gateway import app
 from gateway.config import Config
 from gateway.errors import TaskgateError
@@ -67,7 +69,8 @@ def main() -> None:
         signal.signal(number, signal.SIG_IGN)
     try:
         with suppress(asyncio.CancelledError, asyncio.IncompleteReadError, BrokenPipeError):
-            run(_serve())
+            # The main process cannot use this faster loop: it starts PostgreSQL as another user.
+            run(_serve(), uvloop.new_event_loop)
     except TaskgateError as error:
         log.error("a process could not go on", reason=str(error))
         sys.exit(1)

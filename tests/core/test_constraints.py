@@ -37,7 +37,8 @@ SECOND_OPEN_TASK = """
     ],
 )
 async def test_an_impossible_row_is_refused(gateway, db, change):
-    await gateway.create(worker="support", attachments=[{"filename": "a.txt", "content_base64": "aGk="}])
+    task = await gateway.create(worker="research", attachments=[{"filename": "a.txt", "content_base64": "aGk="}])
+    await gateway.steer(task, "assign", worker="support")
     with pytest.raises(asyncpg.CheckViolationError):
         await db.execute(f"UPDATE taskgate.{change}")
 

@@ -126,3 +126,13 @@ async def test_a_task_can_open_close_and_open_again_in_one_batch(db, stored_befo
     first, second = await db.fetch("SELECT * FROM taskgate.tasks WHERE external_id = '7' ORDER BY id")
     assert (first["status"], second["status"], second["follows_id"]) == ("CANCELLED", "QUEUED", first["id"])
     assert (first["last_seq"], second["last_seq"]) == (3, 2)
+
+
+async def test_a_source_that_sends_replies_is_not_first_tried_as_new(db):
+    async with counting(db) as runtime:
+        committer, counts = Committer(runtime), []
+        for name in ("old", "old", "old", "new", "newer"):
+            runtime.statements.clear()
+            await committer.commit(unit(runtime, "hook", {"external_id": name, "body": str(len(counts))}))
+            counts.append(len(runtime.statements))
+    assert counts == [1, 7, 6, 5, 1]

@@ -1,10 +1,15 @@
+import asyncio
 import random
 import unicodedata
+from uuid import UUID
 
 import pytest
 
+from gateway.core import Runtime
 from gateway.core.store import search
+from gateway.core.store.locked import lock_task
 from gateway.core.upkeep import indexing
+from gateway.core.upkeep.erasure import erase
 from tests.support.gateway import letter
 from tests.support.waiting import until
 
@@ -41,7 +46,7 @@ def unindexed(monkeypatch):
 
 
 async def indexed(db):
-    is_done = "bool_and(words IS NOT NULL) AND NOT EXISTS (SELECT FROM taskgate.search_changes)"
+    is_done = "bool_and(words IS NOT NULL) AND NOT EXISTS (SELECT FROM taskgate.search_queue)"
     await until(lambda: db.value(f"SELECT {is_done} FROM taskgate.search"))
 
 
@@ -127,3 +132,23 @@ async def test_ascii_is_split_as_the_database_splits_it(db):
     for _ in range(200):
         text = "".join(chance.choices(pieces, k=chance.randrange(80)))
         assert set(indexing.plain_words(text).split()) == set(await db.value("SELECT taskgate.words($1)", text)), text
+
+
+async def test_a_task_erased_while_it_is_being_indexed_leaves_no_words(unindexed, gateway, db):
+    task = await gateway.create("A secret")
+    await gateway.stop()
+    unindexed()
+    async with Runtime(db.url, gateway.runtime.config) as runtime:
+        async with runtime.transaction() as indexer:
+            await indexing.index_some(indexer)
+            erasing = asyncio.create_task(erase_task(runtime, task))
+            await asyncio.wait([erasing], timeout=0.5)
+        await erasing
+        async with runtime.transaction() as indexer:
+            await indexing.index_some(indexer)
+    assert (await db.count("tasks"), await db.count("search"), await db.count("search_queue")) == (0, 0, 0)
+
+
+async def erase_task(runtime, task):
+    async with runtime.transaction() as tx:
+        await erase(tx, await lock_task(tx, UUID(task["id"])))

@@ -19,7 +19,7 @@ SNAPSHOT = """
     SELECT id::text, parent_id::text, status, flow, body, lease_token, (
         SELECT json_agg(json_build_object('seq', seq, 'kind', kind, 'body', body, 'status', status,
                                           'move', metadata->>'move') ORDER BY seq)
-        FROM taskgate.updates WHERE task_id = tasks.id
+        FROM taskgate.history WHERE task_id = tasks.id
     ) AS history FROM taskgate.tasks
 """
 

@@ -63,6 +63,7 @@ async def test_html_is_read_off_the_loop_however_small_and_plain_mail_on_it(gate
 async def test_a_source_whose_small_input_proves_slow_leaves_the_loop(gateway, on_the_loop, monkeypatch):
     clock = itertools.count(step=2.0)
     monkeypatch.setattr(time, "thread_time", lambda: next(clock))
+    monkeypatch.setattr("gateway.intake.preparer.CHEAP_SECONDS", 0)
     for source in ["hook"] * 5 + ["chat"]:
         assert (await gateway.deliver(source))["outcome"] == "created"
     assert on_the_loop == ["hook", "chat"]

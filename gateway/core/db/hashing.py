@@ -4,7 +4,7 @@ import hashlib
 
 
 def hash_key(source_name: str, key: str, space: str = "conversation") -> bytes:
-    return hashlib.sha256(f"{space}\0{source_name}\0{key}".encode(errors="surrogatepass")).digest()[:16]
+    return hashlib.sha256(f"{space}\0{source_name}\0{key}".encode("utf-8", "surrogatepass")).digest()[:16]
 
 
 def external_key(source_name: str, external_id: str) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any
 from gateway.core.db.url import DatabaseUrl
 
 CHANNEL = "taskgate"
-PAUSE_SECONDS = 0.01
+PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.01, 0.08
 SILENCE_SECONDS = 5
 
 
@@ -38,7 +38,7 @@ class Signals:
 
     async def relay(self, url: DatabaseUrl) -> None:
         """Runs until its connection fails. NOTIFY is sent from here because in a transaction it serializes commits."""
-        connection = await url.connect()
+        connection, pause = await url.connect(), PAUSE_SECONDS
         try:
             async with asyncio.timeout(SILENCE_SECONDS):
                 await connection.add_listener(CHANNEL, self._hear)
@@ -49,7 +49,10 @@ class Signals:
                 # With no topics, this shows that the connection is alive.
                 async with asyncio.timeout(SILENCE_SECONDS):
                     await connection.execute("SELECT pg_notify($1, t) FROM unnest($2::text[]) t", CHANNEL, topics)
-                await asyncio.sleep(PAUSE_SECONDS)
+                await asyncio.sleep(pause)
+                # A topic that is signalled again and again would keep every process and its connection waking up.
+                is_stream = bool(self._unsent) and self._unsent.issubset(topics)
+                pause = min(2 * pause, LONGEST_PAUSE_SECONDS) if is_stream else PAUSE_SECONDS
         finally:
             connection.terminate()
 

@@ -9,6 +9,7 @@ from gateway.core.lifecycle.changes import announce, has_listeners
 from gateway.core.lifecycle.moves import cancel_subtasks
 from gateway.core.outbox.jobs import drop_effects
 from gateway.core.store.outgoing import mark_bounced
+from gateway.core.store.search import queue_for_indexer
 from gateway.model import Receipt
 
 _NOT_NEW = """not_new AS MATERIALIZED (
@@ -51,10 +52,22 @@ async def write_new(runtime: Runtime, units: list[Unit], seconds: float | None =
     config, known = runtime.config, Known()
     plans = [Plan(config, known) for _ in units]
     receipts = [[plan.take(entry) for entry in unit] for plan, unit in zip(plans, units, strict=True)]
+    statement = Statement()
+    statement.clauses.append(_not_new(statement, units))
+    statement.insert([plan.changes.rows for plan in plans], f"{GROUP_NUMBER} NOT IN (TABLE not_new)")
+    queue_for_indexer(statement, [task_id for plan in plans for task_id in plan.changes.to_index])
+    alone = not has_listeners(config, [plan.changes for plan in plans])
+    async with runtime.transaction(seconds=seconds, for_intake=True, one_statement=alone) as tx:
+        tx.config = config  # a reload may have come since the plan
+        left = {row[0] for row in await tx.db.fetch(*statement.ending_in("TABLE not_new"))}
+        await announce(tx, [plan.changes for number, plan in enumerate(plans) if number not in left])
+    return [None if number in left else own for number, own in enumerate(receipts)]
+
+
+def _not_new(statement: Statement, units: list[Unit]) -> str:
     items = [(number, item) for number, unit in enumerate(units) for entry in unit for item in entry.items]
     linking = [(number, key) for number, item in items for key in item.conversation_keys]
     deduping = [(number, key) for number, item in items for key in item.dedupe_keys]
-    statement = Statement()
     arguments = (
         statement.parameter([key for _, key in deduping], "bytea[]"),
         statement.parameter([number for number, _ in deduping], "integer[]"),
@@ -63,14 +76,7 @@ async def write_new(runtime: Runtime, units: list[Unit], seconds: float | None =
     )
     senders = statement.parameter([item.sender_key for _, item in items], "bytea[]")
     their_groups = statement.parameter([number for number, _ in items], "integer[]")
-    statement.clauses.append(_NOT_NEW.format(", ".join(arguments), senders=senders, groups=their_groups))
-    statement.insert([plan.changes.rows for plan in plans], f"{GROUP_NUMBER} NOT IN (TABLE not_new)")
-    alone = not has_listeners(config, [plan.changes for plan in plans])
-    async with runtime.transaction(seconds=seconds, for_intake=True, one_statement=alone) as tx:
-        tx.config = config  # a reload may have come since the plan
-        left = {row[0] for row in await tx.db.fetch(*statement.ending_in("TABLE not_new"))}
-        await announce(tx, [plan.changes for number, plan in enumerate(plans) if number not in left])
-    return [None if number in left else own for number, own in enumerate(receipts)]
+    return _NOT_NEW.format(", ".join(arguments), senders=senders, groups=their_groups)
 
 
 async def write_locked(tx: Transaction, units: list[Unit]) -> Written:

@@ -19,10 +19,10 @@ from gateway.core.outbox.events import TaskEvent
 from gateway.core.store import tables
 from gateway.core.store.attachments import DOWNLOADS_OFF, StoredFile
 from gateway.core.store.locked import STORED_FIELDS, LockedTask
+from gateway.core.store.search import queue_for_indexer
 from gateway.model import Author, Event, Format, Priority
 
 GATEWAY = Author(id="taskgate", name="Taskgate", trusted=True)
-_FIRST_UPDATE = {"seq": 1, "kind": "status", "author": vars(GATEWAY), "metadata": {"move": "create"}}
 SEEN_BY_A_PERSON = {"wakes": 0, "needs_attention": False, "flag": None}
 # How long a claim waits at most for a task's linked files, for names that its adapter looks up, and for the
 # messages that came before it.
@@ -72,6 +72,7 @@ class Changes:
         self.rows: Rows = defaultdict(list)
         self.events: list[TaskEvent] = []
         self.for_own_core: list[own_core.Handover] = []
+        self.to_index: list[UUID] = []
         self._new: dict[UUID, Row] = {}
         self._patches: dict[UUID, Row] = defaultdict(dict)
 
@@ -82,11 +83,9 @@ class Changes:
         status = MOVES[Move.ASSIGN].target(flow)
         row = self._new[draft.id] = asdict(draft)
         row.update(worker=name, flow=flow, status=status, last_seq=1, deadline_at=draft.timeout_seconds)
+        row["first_status"], row["first_worker"] = status, name  # the view `history` shows these as its first update
         self.rows[tables.TASKS].append(row)
-        self.rows[tables.SEARCH].append({"task_id": draft.id})
-        self.rows[tables.UPDATES].append(
-            dict(_FIRST_UPDATE, task_id=draft.id, status=status, body=f"Assigned to {name}." if name else "")
-        )
+        self.to_index.append(draft.id)
         self.events.append(TaskEvent("task.created", draft.id, name))
         if name:
             self.events.append(TaskEvent("task.assigned", draft.id, name))
@@ -149,7 +148,7 @@ class Changes:
         self.emit("task.needs_attention", task)
 
     def text_changed(self, task: LockedTask) -> None:
-        self.rows[tables.SEARCH_CHANGES].append({"task_id": task.id})
+        self.to_index.append(task.id)
 
     def emit(self, event: Event, task: LockedTask, *, notifies: bool = True) -> None:
         self.events.append(TaskEvent(event, task.id, task.worker, notifies))
@@ -161,6 +160,7 @@ class Changes:
             # The inserts wait for the patches: a conversation's task must have ended before its next can be stored.
             condition = "(SELECT count(*) FROM patched) > 0"
         statement.insert([self.rows], condition)
+        queue_for_indexer(statement, self.to_index)
         if statement.clauses:
             await tx.db.execute(*statement.ending_in("SELECT"))
         await announce(tx, [self])

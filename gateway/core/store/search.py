@@ -1,12 +1,13 @@
 """Finds tasks that have words beginning with each word of a query."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from typing import Any, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel
 
+from gateway.core.db.bulk import Statement, array_of_ids
 from gateway.core.db.paging import as_list, containing
 from gateway.core.db.runtime import Transaction
 from gateway.schemas import Page, TaskQuery
@@ -29,7 +30,8 @@ _OWN_TEXT = "concat_ws(' ', subject, left(external_id, 1000), author->>'id', aut
 _UNINDEXED = """
     SELECT ARRAY(
         SELECT task_id FROM (
-            SELECT task_id FROM taskgate.search WHERE words IS NULL UNION SELECT task_id FROM taskgate.search_changes
+            SELECT task_id FROM taskgate.search WHERE words IS NULL
+            UNION SELECT unnest(task_ids) FROM taskgate.search_queue
             ORDER BY task_id DESC OFFSET 0
         ) unindexed WHERE CASE
             WHEN task_id >= $4 OR clock_timestamp() > statement_timestamp() + make_interval(secs => $3) THEN false
@@ -80,5 +82,19 @@ def ids_in(text: str) -> list[UUID]:
     return [UUID(found) for found in re.findall(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", text.lower())]
 
 
-async def text_changed(tx: Transaction, task_id: UUID) -> None:
-    await tx.db.execute("INSERT INTO taskgate.search_changes VALUES ($1)", task_id)
+def queue_for_indexer(statement: Statement, task_ids: Collection[UUID]) -> None:
+    """An id that names no task does no harm."""
+    if task_ids:
+        ids = statement.parameter(array_of_ids(task_ids), "text")
+        statement.clauses.append(f"queued AS (INSERT INTO taskgate.search_queue (task_ids) VALUES ({ids}::uuid[]))")
+
+
+async def text_changed(tx: Transaction, *task_ids: UUID) -> None:
+    await tx.db.execute("INSERT INTO taskgate.search_queue (task_ids) VALUES ($1)", task_ids)
+
+
+async def forget_words(tx: Transaction, task_ids: list[UUID]) -> None:
+    """Of tasks that are being erased. The indexer may be storing some just now, so it is told too."""
+    unlocked = "SELECT task_id FROM taskgate.search WHERE task_id = ANY($1) FOR UPDATE SKIP LOCKED"
+    await tx.db.execute(f"DELETE FROM taskgate.search WHERE task_id = ANY(ARRAY({unlocked}))", task_ids)
+    await text_changed(tx, *task_ids)

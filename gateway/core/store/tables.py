@@ -21,6 +21,7 @@ TASKS = Table(
     dict.fromkeys(("id", "conversation_id", "parent_id", "follows_id"), ID)
     | dict.fromkeys(("source", "source_name", "external_id", "subject", "unquoted", "url"), TEXT)
     | dict.fromkeys(("created_by", "format", "status", "worker", "flow", "owner", "flag"), TEXT)
+    | dict.fromkeys(("first_status", "first_worker"), TEXT)
     | dict.fromkeys(("author", "labels", "metadata", "origin", "error"), JSON)
     | dict.fromkeys(("trusted", "assigned_by_hand", "is_extra"), BOOLEAN)
     | {"body": LONG_TEXT, "needs_attention": FALSE_IF_MISSING}
@@ -70,5 +71,3 @@ CONVERSATION_KEYS = Table("conversation_keys", {"key": KEY, "conversation_id": I
 CONVERSATION_MEMBERS = Table("conversation_members", {"conversation_id": ID, "member": KEY}, unique_by="member")
 EPISODES = Table("episodes", {"conversation_id": ID, "number": INTEGER, "dedupe_key": KEY})
 LIKENESSES = Table("likenesses", {"key": KEY, "proof": KEY, "conversation_id": ID})
-SEARCH = Table("search", {"task_id": ID})
-SEARCH_CHANGES = Table("search_changes", {"task_id": ID})

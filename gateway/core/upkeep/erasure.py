@@ -9,7 +9,7 @@ from gateway.core.lifecycle.changes import GATEWAY
 from gateway.core.lifecycle.moves import resume_if_settled
 from gateway.core.store.deliveries import erase_content
 from gateway.core.store.locked import LockedTask, lock_task, select_tasks
-from gateway.core.store.search import text_changed
+from gateway.core.store.search import forget_words, text_changed
 
 _TREES = """
     WITH RECURSIVE tree AS (
@@ -124,7 +124,7 @@ async def delete_tree(tx: Transaction, task: LockedTask) -> None:
     await tx.db.execute(
         "UPDATE taskgate.dedupe_keys SET expires_at = now() + interval '30 days' WHERE task_id = ANY($1)", ids
     )
-    await tx.db.execute("DELETE FROM taskgate.search WHERE task_id = ANY($1)", ids)
+    await forget_words(tx, ids)
     await tx.db.execute("DELETE FROM taskgate.tasks WHERE id = $1", task.id)
     await tx.db.execute(_FREE_BLOBS, blobs)
     if not await tx.db.fetchval(

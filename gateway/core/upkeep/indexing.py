@@ -1,62 +1,67 @@
 """Splits new and changed tasks into words for search. It costs more than the rest of intake, so it comes afterwards."""
 
-from gateway.core.db.runtime import Transaction
+import re
 
-BATCH = 100
+from gateway.core.db.runtime import Transaction
+from gateway.core.store.search import text_changed
+
+BATCH = 200
 STEP_SECONDS = 0.2
 PLAIN_BYTES, PLAIN_UPDATES = 16_000, 50  # the most that is split on the event loop
+WORD_LENGTH = 60
 
-# Only indexers and erasure lock these rows. The lock keeps one node's old words from replacing another's newer ones.
-_LOCK_DUE = f"""
-    SELECT ARRAY(
+# One node at a time, or its old words could replace another's newer ones.
+# With the usual memory, PostgreSQL would sort the waiting words into the index in many small passes.
+_TRY_LOCK = "SELECT pg_try_advisory_xact_lock(hashtext('taskgate'), 2), set_config('work_mem', '64MB', true)"
+# Release 0.1 marks a task as due with null words.
+_TAKE_DUE = f"""
+    WITH oldest AS (
+        SELECT id, sum(cardinality(task_ids)) OVER (ORDER BY id) - cardinality(task_ids) AS before
+        FROM taskgate.search_queue ORDER BY id LIMIT {BATCH}
+    ), taken AS (
+        DELETE FROM taskgate.search_queue WHERE id = ANY(ARRAY(SELECT id FROM oldest WHERE before < {BATCH}))
+        RETURNING task_ids
+    )
+    SELECT ARRAY(SELECT unnest(task_ids) FROM taken) || ARRAY(
         SELECT task_id FROM taskgate.search WHERE words IS NULL ORDER BY task_id LIMIT {BATCH} FOR UPDATE SKIP LOCKED
-    ) || ARRAY(
-        SELECT task_id FROM taskgate.search
-        WHERE task_id = ANY(ARRAY(SELECT DISTINCT task_id FROM taskgate.search_changes ORDER BY task_id LIMIT {BATCH}))
-        FOR UPDATE SKIP LOCKED
     )
 """
-# One statement has one view of the database, so it deletes just those changes whose text it has read.
 _READ_PLAIN = f"""
-    WITH plain AS (
-        SELECT * FROM (
-            SELECT id, taskgate.text_of(id) AS text FROM taskgate.tasks
-            WHERE id = ANY($1) AND octet_length(body) <= {PLAIN_BYTES} AND last_seq <= {PLAIN_UPDATES} OFFSET 0
-        ) texts WHERE octet_length(text) <= {PLAIN_BYTES} AND octet_length(text) = length(text)
-    ), forgotten AS (
-        DELETE FROM taskgate.search_changes WHERE task_id = ANY(ARRAY(SELECT id FROM plain))
-    )
-    SELECT id, text FROM plain
+    SELECT id, CASE WHEN octet_length(text) <= {PLAIN_BYTES} THEN text END FROM (
+        SELECT id, CASE WHEN octet_length(body) <= {PLAIN_BYTES} AND last_seq <= {PLAIN_UPDATES}
+            THEN taskgate.text_of(id)
+        END AS text FROM taskgate.tasks WHERE id = ANY($1) OFFSET 0
+    ) texts
 """
-_STORE_PLAIN = """
-    UPDATE taskgate.search SET words = array_to_tsvector(string_to_array(given.words, ' '))
-    FROM unnest($1::uuid[], $2::text[]) given (id, words) WHERE task_id = id AND task_id = ANY($1)
-"""
-_INDEX = """
-    WITH indexed AS (
-        UPDATE taskgate.search SET words = array_to_tsvector(taskgate.words(taskgate.text_of(task_id)))
-        WHERE task_id = ANY($1) AND clock_timestamp() < statement_timestamp() + make_interval(secs => $2)
-        RETURNING task_id
-    ), forgotten AS (
-        DELETE FROM taskgate.search_changes WHERE task_id = ANY(ARRAY(TABLE indexed))
-    )
-    SELECT count(*) FROM indexed
-"""
+_STORE = "INSERT INTO taskgate.search {} ON CONFLICT (task_id) DO UPDATE SET words = excluded.words RETURNING task_id"
+_STORE_PLAIN = _STORE.format("SELECT id, words::tsvector FROM unnest($1::uuid[], $2::text[]) given (id, words)")
+_SPLIT_AND_STORE = _STORE.format("""
+    SELECT id, array_to_tsvector(taskgate.words(taskgate.text_of(id))) FROM taskgate.tasks
+    WHERE id = ANY($1) AND clock_timestamp() < statement_timestamp() + make_interval(secs => $2)
+""")
 _ONLY_WORDS = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256)).lower()
+_AS_X = bytes(32 if byte == 32 else 120 for byte in range(256))
+_TOO_LONG = re.compile(rb"(\w{%d})\w+" % WORD_LENGTH)
 
 
 async def index_some(tx: Transaction) -> bool:
     """Works for a moment, and says whether more is waiting."""
-    if not (due := set(await tx.db.fetchval(_LOCK_DUE))):
+    if not await tx.db.fetchval(_TRY_LOCK) or not (due := await tx.db.fetchval(_TAKE_DUE)):
         return False
-    plain = {task_id: plain_words(text) for task_id, text in await tx.db.fetch(_READ_PLAIN, list(due))}
+    texts = {row[0]: row[1] for row in await tx.db.fetch(_READ_PLAIN, due)}
+    plain = {task_id: plain_words(text) for task_id, text in texts.items() if text and text.isascii()}
     await tx.db.execute(_STORE_PLAIN, list(plain), list(plain.values()))
-    indexed = len(plain)
-    if rest := due - plain.keys():
-        indexed += await tx.db.fetchval(_INDEX, list(rest), STEP_SECONDS)
-    return indexed < len(due) or len(due) >= BATCH
+    if erased := set(due) - texts.keys():
+        await tx.db.execute("DELETE FROM taskgate.search WHERE task_id = ANY($1)", erased)
+    if rest := texts.keys() - plain.keys():
+        rest -= {row[0] for row in await tx.db.fetch(_SPLIT_AND_STORE, rest, STEP_SECONDS)}
+    if rest:
+        await text_changed(tx, *rest)
+    return bool(rest) or len(due) >= BATCH
 
 
 def plain_words(text: str) -> str:
-    """What `taskgate.words` makes of ASCII, at a tenth of its cost. Other text depends on the database's locale."""
-    return b" ".join([word[:60] for word in text.encode().translate(_ONLY_WORDS).split()]).decode()
+    """What `taskgate.words` makes of ASCII, at a fraction of its cost. Other text depends on the database's locale."""
+    words = text.encode().translate(_ONLY_WORDS)
+    has_long_word = b"x" * (WORD_LENGTH + 1) in words.translate(_AS_X)  # ten times as fast as the pattern
+    return (_TOO_LONG.sub(rb"\1", words) if has_long_word else words).decode()

@@ -1,0 +1,15 @@
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from adapters.github.payloads import _canonical
+
+LEAVES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()
+JSON = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=8)
+
+
+@settings(max_examples=300)
+@given(JSON)
+def test_an_event_is_spelled_as_it_was_for_the_keys_that_are_stored(value):
+    assert _canonical([7, value]) == json.dumps([7, value], sort_keys=True).encode()
