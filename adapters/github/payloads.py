@@ -25,7 +25,7 @@ EVENTS = {
     "discussion_comment": "discussion",
 }
 _SURROUNDINGS = {"repository", "organization", "enterprise", "installation"}
-_OUTLINE = bytes.maketrans(b"[]},e", b"::::.")  # without its digits, a fraction is then `:.:` or `:..:`
+_OUTLINE = bytes.maketrans(b"[,e", b"::.")  # less its digits, a fraction begins `:.`. Text that does is only slower
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
 
 
@@ -162,8 +162,7 @@ def _canonical(value: Any) -> bytes:
     """What `json.dumps(sort_keys=True)` writes, which stored keys were made of. msgspec takes a third of the time,
     but spells fractions and characters beyond ASCII its own way."""
     compact = msgspec.json.encode(value, order="sorted")
-    outline = compact.translate(_OUTLINE, b"0123456789+-")
-    if b":.:" in outline or b":..:" in outline:
+    if b":." in compact.translate(_OUTLINE, b"0123456789-"):
         return json.dumps(value, sort_keys=True).encode()
     text = msgspec.json.format(compact, indent=0)
     if text.isascii() and b"\x7f" not in text:

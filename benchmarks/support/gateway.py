@@ -1,4 +1,4 @@
-"""`taskgate serve` with default limits and one source of each kind, on a PostgreSQL with default settings."""
+"""`taskgate serve` with default limits and one source of each kind, on its embedded PostgreSQL."""
 
 import asyncio
 import base64

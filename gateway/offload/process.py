@@ -9,6 +9,7 @@ import sys
 from typing import BinaryIO
 
 from gateway.logs import configure_logs
+from gateway.offload.memory import reuse_large_blocks
 
 
 def main() -> None:
@@ -17,6 +18,7 @@ def main() -> None:
         signal.signal(number, signal.SIG_IGN)
     configure_logs(*sys.argv[1:])  # type: ignore[arg-type]
     gc.set_threshold(20_000)
+    reuse_large_blocks()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # an adapter's stray print must not corrupt an answer
     for calls_made in itertools.count():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
-REUSED_BYTES = 4 * 1024 * 1024
+from gateway.offload.memory import reuse_large_blocks
 
 
 def run(serving: Coroutine[Any, Any, None], new_loop: Callable[[], asyncio.AbstractEventLoop] | None = None) -> None:
@@ -21,6 +21,4 @@ def after_start() -> None:
     # Requests leave little in cycles, and looking through all that was imported takes a twelfth of intake's time.
     gc.freeze()
     gc.set_threshold(20_000, 0, 0)  # rare, but soon thorough, or what lost connections leave would pile up
-    # glibc keeps freed blocks up to the largest size that it has seen freed. Each batch's buffers are then reused,
-    # where they would go back to the system and cost a page fault for every 4 KB.
-    bytes(REUSED_BYTES)
+    reuse_large_blocks()
