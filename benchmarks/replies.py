@@ -24,7 +24,9 @@ async def _race(processes: str, options: Options) -> None:
         new = Load(f"{gateway.url}/in/signed", CONNECTIONS, webhook_post)
         await new.measure(options.seconds)
         await gateway.settle()
-        open_ids = itertools.cycle(await gateway.value("SELECT array_agg(external_id ORDER BY random()) FROM taskgate.tasks"))
+        open_ids = itertools.cycle(
+            await gateway.value("SELECT array_agg(external_id ORDER BY random()) FROM taskgate.tasks")
+        )
         replies = Load(new.url, CONNECTIONS, lambda: webhook_post(external_id=next(open_ids)))
         loads = {"replies": replies, "new tasks": new}
         contenders = {name: Contender(gateway.pid, load.measure, gateway.settle) for name, load in loads.items()}

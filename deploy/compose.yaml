@@ -13,6 +13,14 @@ services:
       GITHUB_WEBHOOK_SECRET: ${GITHUB_WEBHOOK_SECRET:?}
       SLACK_SIGNING_SECRET: ${SLACK_SIGNING_SECRET:?}
       ALERTS_WEBHOOK_SECRET: ${ALERTS_WEBHOOK_SECRET:?}
+      TASKGATE_PROCESSES: ${TASKGATE_PROCESSES:-1}
+      # For the parts of the config that are commented out. These are passed on only if they are set.
+      AWS_ACCESS_KEY_ID:
+      AWS_SECRET_ACCESS_KEY:
+      GITHUB_TOKEN:
+      MAIL_PASSWORD:
+      MODEL_KEY:
+      OIDC_SECRET:
     volumes:
       - ./taskgate.toml:/etc/taskgate/taskgate.toml:ro
     ports: # for a proxy and a mail server on this host

@@ -1,6 +1,11 @@
 """Heavy libraries are optional. Whatever needs one says how to install it."""
 
+import json
+import shlex
+import sys
+from importlib.metadata import distribution
 from importlib.util import find_spec
+from urllib.parse import unquote, urlsplit
 
 from gateway.errors import ConfigError
 
@@ -9,7 +14,15 @@ _MODULES = {"a2a": "a2a", "acp": "acp", "mcp": "mcp", "model": "pydantic_ai", "s
 
 def require_extra(extra: str, needed_by: str) -> None:
     if not find_spec(_MODULES[extra]):
-        raise ConfigError(
-            f"{needed_by} needs the {extra} extra: in Taskgate's folder, run `pip install '.[{extra}]'`, "
-            f"or from git, `pip install 'taskgate[{extra}] @ git+URL'`"
-        )
+        command = shlex.join([sys.executable, "-m", "pip", "install", *_with_extra(extra)])
+        raise ConfigError(f"{needed_by} needs the {extra} extra: run `{command}`")
+
+
+def _with_extra(extra: str) -> list[str]:
+    """From where this copy came, as pip noted it. The name alone could fetch a stranger's package."""
+    origin = json.loads(distribution("taskgate").read_text("direct_url.json") or '{"url": "file:///path/to/taskgate"}')
+    if repository := origin.get("vcs_info"):
+        return [f"taskgate[{extra}] @ {repository['vcs']}+{origin['url']}@{repository['commit_id']}"]
+    if origin.get("dir_info", {}).get("editable"):
+        return ["--editable", f"{unquote(urlsplit(origin['url']).path)}[{extra}]"]
+    return [f"taskgate[{extra}] @ {origin['url']}"]

@@ -23,6 +23,7 @@ from gateway.postgres.account import Account
 from tests.support.command import serving
 from tests.support.database import Database
 from tests.support.gateway import CONFIG, SECRET, letter
+from tests.support.programs import require
 from tests.support.waiting import until
 
 PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -138,8 +139,7 @@ async def test_sigterm_under_load_exits_cleanly_and_keeps_every_acknowledgement(
 @pytest.fixture
 async def pooled_url(folder):
     """PgBouncer in transaction mode, before an empty database. Each transaction gets the next of its sessions."""
-    if not PGBOUNCER:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("PgBouncer is not installed")
+    require(not PGBOUNCER and "PgBouncer is not installed")
     async with new_postgres(folder / "postgres") as postgres:
         await postgres.create()
         await postgres.start()

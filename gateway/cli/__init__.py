@@ -1,6 +1,8 @@
 """The `taskgate` command."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -47,6 +49,19 @@ app.command()(health.health)
 app.command()(health.sources)
 app.add_typer(health.workers, name="workers")
 app.add_typer(health.jobs, name="jobs")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"taskgate {version('taskgate')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -2,6 +2,7 @@ import json
 import signal
 import socket
 import stat
+from importlib.metadata import version
 
 import aiohttp
 
@@ -32,6 +33,10 @@ async def test_a_port_in_use_names_the_port_and_the_flag(folder, db):
     assert ended.status == 1
     assert address in ended.err
     assert "--smtp" in ended.err
+
+
+async def test_it_says_its_version(folder):
+    assert (await taskgate(folder, "--version")).out == f"taskgate {version('taskgate')}\n"
 
 
 async def test_a_bad_config_exits_with_2(folder):

@@ -8,6 +8,7 @@ import pytest
 
 from gateway.config import load_config
 from tests.support.gateway import SECRET
+from tests.support.programs import require
 from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
@@ -20,7 +21,11 @@ def kubernetes_config():
     return textwrap.dedent(re.search(r"taskgate\.toml: \|\n(.*?)^---", manifest, re.S | re.M)[1])
 
 
-@pytest.mark.parametrize("text", [(DEPLOY / "taskgate.toml").read_text(), kubernetes_config()], ids=["file", "k8s"])
+CONFIG = (DEPLOY / "taskgate.toml").read_text()
+UNCOMMENTED = re.sub(r"^# (?=\[|\w+ = )", "", CONFIG, flags=re.M)
+
+
+@pytest.mark.parametrize("text", [CONFIG, UNCOMMENTED, kubernetes_config()], ids=["file", "all of it", "k8s"])
 def test_each_config_loads_and_never_starts_a_database(text, tmp_path, monkeypatch):
     for name in re.findall(VARIABLE, text):
         monkeypatch.setenv(name, SECRET)
@@ -29,13 +34,13 @@ def test_each_config_loads_and_never_starts_a_database(text, tmp_path, monkeypat
 
 
 def test_compose_passes_on_every_variable_that_the_config_reads():
-    passed = re.findall(r"^ +(\w+): \$\{", (DEPLOY / "compose.yaml").read_text(), re.M)
-    assert set(re.findall(VARIABLE, (DEPLOY / "taskgate.toml").read_text())) < set(passed)
+    passed = re.findall(r"^ +([A-Z_]+):", (DEPLOY / "compose.yaml").read_text(), re.M)
+    assert set(re.findall(VARIABLE, CONFIG)) < set(passed)
 
 
-@pytest.mark.skipif(not shutil.which("promtool"), reason="needs promtool")
 @pytest.mark.parametrize("command", ["check rules alerts.yml", "test rules alerts_test.yml"])
 def test_promtool_accepts_the_alerts(command):
+    require(not shutil.which("promtool") and "needs promtool")
     assert subprocess.run(["promtool", *command.split()], cwd=DEPLOY / "prometheus").returncode == 0
 
 

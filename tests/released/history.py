@@ -6,7 +6,7 @@ import tomllib
 from contextlib import asynccontextmanager, nullcontext
 from unittest.mock import patch
 
-from tests.support.gateway import CONFIG, SECRET, letter, running
+from tests.support.gateway import CONFIG, SECRET, as_file, letter, running
 from tests.support.waiting import until
 
 FIRST_MAIL = "<first@example.org>"
@@ -16,7 +16,7 @@ LATER = {"status": 503, "headers": {"Retry-After": "3600"}}
 def config(service):
     settings = tomllib.loads(CONFIG)
     settings["workers"]["support"] |= {"execute_url": f"{service.url}/do", "secret": SECRET}
-    settings["sources"]["helpdesk"] |= {"relay": f"smtp://127.0.0.1:{service.port}"}  # no reply is ever approved
+    settings["sources"]["helpdesk"] |= {"relay": f"smtp://127.0.0.1:{service.port}"}  # no reply ever leaves
     return settings | {"smtp": {"hostname": "tasks.example.com"}}
 
 
@@ -35,7 +35,8 @@ async def fill(service, url):
         await _open_statuses(node)
         await _ended_statuses(node)
         await _approvals(node, service)
-        keys = {role: await node.key(role) for role in ("admin", "reviewer", "submitter")}
+        await _people_and_runs(node)
+        keys = {role: await node.key(role) for role in ("admin", "reviewer", "submitter", "viewer")}
         keys["worker"] = await node.key("worker", "support")
     async with running(config(service) | {"downloads": {"allow_hosts": ["127.0.0.1"]}}, url) as node:
         service.answers("/slow.pdf", LATER)
@@ -89,6 +90,20 @@ async def _approvals(node, service):
     await until(lambda: len(service.at("/do")) == 3)
 
 
+async def _people_and_runs(node):
+    kept, merged = [await node.created(await node.mail(letter(Subject=subject))) for subject in ("Kept", "Merged")]
+    await node.steer(merged, "merge", into=kept["id"])
+    await node.call("PATCH", f"/v1/tasks/{kept['id']}", {"owner": "admin", "labels": ["billing"]})
+    await node.steer(kept, "replies", 201, text="By **hand**.", attachments=[as_file("terms.txt", b"Terms")])
+    await node.steer(await node.created(await node.mail(letter(From="spam@example.net"))), "spam", block_sender=True)
+    await node.call("POST", "/v1/saved-replies", {"name": "Thanks", "text": "Thank you, {name}."}, expect=201)
+    run = await node.claim(await node.create("With a log", worker="research"))
+    headers = {"Authorization": f"Bearer {run.key}", "Taskgate-Lease": run.claim["lease"]["token"]}
+    assert (await node.request("POST", f"/v1/tasks/{run.claim['task']['id']}/log", b"Step 1\n", headers)).status == 204
+    await run.do("submit", summary="Done", attachments=[as_file("notes.txt", b"Notes")])
+    await node.call("POST", "/v1/workers/research/pause", {})
+
+
 async def read(node, path):
     answer = await node.get(path)
     return {"base64": base64.b64encode(answer).decode()} if isinstance(answer, bytes) else answer
@@ -96,7 +111,8 @@ async def read(node, path):
 
 async def read_everything(node):
     """The API's answers by path, apart from those that depend on the time."""
-    answers = {f"/v1/{name}": await node.get(f"/v1/{name}") for name in ("tasks", "deliveries", "keys", "jobs")}
+    lists = ("tasks", "deliveries", "keys", "jobs", "blocked-senders", "saved-replies")
+    answers = {f"/v1/{name}": await node.get(f"/v1/{name}") for name in lists}
     assert not any(page["next_cursor"] for page in answers.values())
     outside = [
         each for each in answers["/v1/deliveries"]["items"] if each["source_name"] in node.runtime.config.sources
@@ -108,6 +124,8 @@ async def read_everything(node):
         files = [file for holder in (task, *answers[path]["items"]) for file in holder["attachments"]]
         paths += [f"/v1/attachments/{file['id']}" for file in files if file["status"] == "stored"]
         paths += [f"/v1/tasks/{task['parent_id']}/subtasks"] if task["parent_id"] else []
+        paths += [f"/v1/tasks/{task['id']}/{name}" for name in ("replies", "runs")]
+        paths += [f"/v1/tasks/{task['id']}/runs/{run['id']}/log" for run in await node.runs(task)]
     return answers | {path: await read(node, path) for path in paths}
 
 

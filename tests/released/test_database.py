@@ -62,7 +62,7 @@ async def test_old_input_is_still_known(old, service, answers):
                 receipt = await node.call("POST", f"/v1/deliveries/{delivery['id']}/replay")
                 assert (receipt["outcome"], receipt["task_ids"]) == ("duplicate", delivery["task_ids"])
         reply = await node.mail(letter("Any news?", In_Reply_To=history.FIRST_MAIL))
-    (first,) = (each for each in created if each["source_name"] == "helpdesk")
+    first = next(each for each in reversed(created) if each["source_name"] == "helpdesk")
     assert (reply["outcome"], reply["task_ids"]) == ("updated", first["task_ids"])
 
 

@@ -23,11 +23,11 @@ class Ended:
     err: str
 
 
-async def spawn(folder, *arguments, stderr=asyncio.subprocess.PIPE, **variables):
+async def spawn(folder, *arguments, stderr=asyncio.subprocess.PIPE, program=TASKGATE, **variables):
     env = {name: value for name, value in os.environ.items() if not name.startswith("TASKGATE_")}
     env |= {"TASKGATE_DATA_DIR": str(folder / "data"), **variables}
     return await asyncio.create_subprocess_exec(
-        TASKGATE, *map(str, arguments), cwd=folder, env=env, stdout=asyncio.subprocess.PIPE, stderr=stderr
+        program, *map(str, arguments), cwd=folder, env=env, stdout=asyncio.subprocess.PIPE, stderr=stderr
     )
 
 
