@@ -1,6 +1,7 @@
 """Receives approved actions of `taskgate work --pull-request`: pushes the reviewed commit, and opens its pull request.
 
 Usage: python open_pull_requests.py CLONE OWNER/NAME PORT, with EXECUTE_SECRET and GITHUB_TOKEN set.
+For Enterprise Server, also set GITHUB_API_URL.
 """
 
 import asyncio
@@ -12,11 +13,13 @@ import sys
 import time
 
 from aiohttp import web
-from github import Auth, Github
+from github import Auth, Github, GithubException, RateLimitExceededException
 from pydantic import SecretStr
 
 from gateway.adapter import standard_signature
 
+if len(sys.argv) != 4 or not {"EXECUTE_SECRET", "GITHUB_TOKEN"} <= os.environ.keys():
+    sys.exit(__doc__)
 clone, repository_name, port = sys.argv[1:]
 secret = SecretStr(os.environ["EXECUTE_SECRET"])
 github = Github(
@@ -30,8 +33,8 @@ def open_pull_request(task: dict) -> None:
     if not re.fullmatch("[0-9a-f]{40,64}", wanted["commit"]):
         raise web.HTTPUnprocessableEntity(text="the action names no commit")
     push = ["push", "--quiet", "--no-verify", "origin", f"{wanted['commit']}:refs/heads/{branch}"]
-    subprocess.run(["git", "-C", clone, *push], check=True)
     repository = github.get_repo(repository_name)
+    subprocess.run(["git", "-C", clone, *push], check=True, capture_output=True, text=True)
     if not list(repository.get_pulls(state="all", head=f"{repository_name.partition('/')[0]}:{branch}")):
         body = wanted["body"] + (f"\n\nFor {task['url']}" if task["url"] else "")
         repository.create_pull(repository.default_branch, branch, title=wanted["title"], body=body)
@@ -43,8 +46,14 @@ async def receive(request: web.Request) -> web.Response:
     is_signed = hmac.compare_digest(signature.encode(), request.headers.get("webhook-signature", "").encode())
     if not is_signed or abs(time.time() - int(timestamp)) > 300:
         raise web.HTTPUnauthorized
-    # Any other error is answered with 500, so Taskgate tries again.
-    await asyncio.to_thread(open_pull_request, (await request.json())["data"]["task"])
+    # Taskgate shows the text. It tries again after a 503; after a 422 the task fails, and a person can retry it.
+    try:
+        await asyncio.to_thread(open_pull_request, (await request.json())["data"]["task"])
+    except GithubException as error:
+        is_temporary = error.status >= 500 or isinstance(error, RateLimitExceededException)
+        return web.Response(status=503 if is_temporary else 422, text=f"{repository_name}: GitHub answered {error}")
+    except subprocess.CalledProcessError as error:
+        return web.Response(status=503, text=f"git push failed: {error.stderr}")
     return web.Response()
 
 

@@ -2,7 +2,7 @@
 
 
 class TaskgateError(Exception):
-    """`status` is the HTTP answer. SMTP has its own table in `gateway.smtp`."""
+    """`status` is the HTTP answer. SMTP's are in `Session.handle_exception`."""
 
     status = 500
 

@@ -75,3 +75,8 @@ def code_span(text: str) -> str:
     line = one_line(text)
     ticks = more_ticks(line, at_least=1)
     return f"{ticks} {line} {ticks}" if "`" in line or not line else f"`{line}`"
+
+
+def duration(seconds: float) -> str:
+    length, unit = next(((n, u) for n, u in ((86400, "d"), (3600, "h"), (60, "min")) if seconds >= n), (1, "s"))
+    return f"{seconds / length:.1f}".removesuffix(".0") + f" {unit}"

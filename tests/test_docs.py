@@ -221,6 +221,6 @@ def test_the_ends_are_named():
 
 def test_each_move_without_a_call_is_explained():
     explained = re.findall(
-        r"`(\w+)`(?=[^|\n]*\|[^|\n]+\|$)", section("In both flows").split("no call")[1], re.MULTILINE
+        r"`(\w+)`(?=[^|\n]*\|[^|\n]+\|$)", section("In both flows").split("more than the status")[1], re.MULTILINE
     )
     assert set(explained) == {verb for verb, move in MOVES.items() if move.party == "gateway"}

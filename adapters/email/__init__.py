@@ -1,4 +1,4 @@
-"""Mail, over SMTP or as raw mail over HTTP."""
+"""Mail: from a mailbox, over SMTP, or raw over HTTP."""
 
 from adapters.email.adapter import EmailAdapter
 

@@ -35,7 +35,7 @@ class EmailAdapter(Adapter[EmailConfig]):
 
     def verify(self, request: Request, now: float) -> None:
         if not self.config.secret:
-            raise Unauthorized("this source takes mail over SMTP only; give it a `secret` to take raw mail over HTTP")
+            raise Unauthorized("this source takes no mail over HTTP until it has a `secret`")
         if "authorization" not in request.headers and forms.has_mailgun_signature(request):
             forms.verify_mailgun(request, self.config.secret, now)
         else:

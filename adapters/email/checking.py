@@ -27,4 +27,7 @@ async def _check_mailbox(mailbox: Mailbox, user: str, tokens: Tokens | None) -> 
     else:
         async with imap.connected(mailbox, user, tokens) as server:
             count = (await server(imap.select, mailbox)).get(b"EXISTS", 0)
-    return f"logged in as {user}, whose {mailbox.folder} has {count:,} mail{'' if count == 1 else 's'}"
+    found = f"logged in as {user}, whose {mailbox.folder} has {count:,} mail{'' if count == 1 else 's'}"
+    if count and not mailbox.since:
+        found += " (any from before the gateway's first login are left alone: `since` takes them in)"
+    return found

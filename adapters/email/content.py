@@ -21,7 +21,7 @@ _MAX_STUB_LENGTH = 600
 _HEADER_BYTES = 32 * 1024
 _TEXT_TYPES = ("text/plain", "text/html", "text/enriched", "text/markdown")
 _OTHER_RENDERINGS = ("text/x-amp-html", "text/watch-html")
-_MAIL_TYPES = ("message/rfc822", "message/global")
+MAIL_TYPES = ("message/rfc822", "message/global")
 _DEFAULT_NAMES = {
     "text/calendar": "invite.ics",
     "text/rfc822-headers": "headers.txt",
@@ -176,7 +176,7 @@ def _data_images(html: str) -> dict[str, File]:
 
 def _name(part: Part) -> str:
     name, content_type = headers.filename(part).strip(), part.declared_type
-    if content_type in _MAIL_TYPES and not name.lower().endswith(".eml"):
+    if content_type in MAIL_TYPES and not name.lower().endswith(".eml"):
         return f"{name or _subject(part) or 'message'}.eml"
     stem = "image" if content_type.startswith("image/") else "attachment"
     return name or _DEFAULT_NAMES.get(content_type) or f"{stem}{mimetypes.guess_extension(content_type) or ''}"

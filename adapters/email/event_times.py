@@ -19,20 +19,20 @@ def facts(event: Any, calendar: Any) -> dict[str, str]:
     return {
         "When": _when(event, calendar),
         "Due": moments("DUE"),
-        "Repeats": "; ".join(map(_rule, _listed(event.get("RRULE", [])))),
+        "Repeats": "; ".join(map(_rule, listed(event.get("RRULE", [])))),
         "Also on": moments("RDATE"),
         "Except": moments("EXDATE"),
         "In a series, the date of": moments("RECURRENCE-ID"),
     }
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
 def _dates(event: Any, name: str) -> list[tuple[Any, Any]]:
     """Each date, after the property that holds it and names its zone."""
-    return [(held, one) for held in _listed(event.get(name, [])) for one in getattr(held, "dts", [held])]
+    return [(held, one) for held in listed(event.get(name, [])) for one in getattr(held, "dts", [held])]
 
 
 def _when(event: Any, calendar: Any) -> str:
@@ -76,7 +76,7 @@ def _zone(moment: Any, held: Any, calendar: Any) -> str:
     rules = [rule for zone in calendar.walk(ZONE) if zone.get("TZID") == name for rule in zone.subcomponents]
     offsets = {rule.name: _offset(rule["TZOFFSETTO"].td) for rule in rules}
     winter, summer = offsets.get("STANDARD"), offsets.get("DAYLIGHT")
-    words = [", ".join(_listed(name)), winter, f"in summer {summer}" if summer and summer != winter else None]
+    words = [", ".join(listed(name)), winter, f"in summer {summer}" if summer and summer != winter else None]
     return f" ({one_line(', '.join(filter(None, words)))})"
 
 

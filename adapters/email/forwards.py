@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from adapters.email import headers, markers, mime, subjects
-from adapters.email.content import read_files, read_text
+from adapters.email.content import MAIL_TYPES, read_files, read_text
 from adapters.email.header_blocks import HeaderBlock, block_at
 from adapters.email.mime import Part
 from gateway.adapter import Malformed
 from gateway.model import Sender
 
 _MAX_NESTING = 3  # each level is parsed anew
-_MAIL_TYPES = ("message/rfc822", "message/global")
 _FINNISH_FROM = "lähettäjä"
 Skip = Callable[[str], bool]
 
@@ -84,7 +83,7 @@ def _is_forward(mail: Part, subject: str, block: HeaderBlock) -> bool:
 def _attached(mail: Part, skip: Skip, levels: int) -> Forwarded | None:
     originals: list[Forwarded] = []
     for file in read_files(mail):
-        if not file.content or not (file.content_type in _MAIL_TYPES or file.filename.lower().endswith(".eml")):
+        if not file.content or not (file.content_type in MAIL_TYPES or file.filename.lower().endswith(".eml")):
             continue
         inner = mime.parse(file.content)
         sender = next(iter(headers.people(inner, "from")), None)

@@ -57,7 +57,6 @@ class HeaderBlock:
     subject: str
     message_id: str | None
     reply_to: list[str]
-    is_ruled: bool
 
 
 def block_at(lines: list[str], at: int, topic: str) -> HeaderBlock | None:
@@ -87,7 +86,6 @@ def block_at(lines: list[str], at: int, topic: str) -> HeaderBlock | None:
         subject=subject.value if subject else "",
         message_id=next(iter(_ADDRESS.findall(known["message-id"].value)), None) if "message-id" in known else None,
         reply_to=_addresses(known["reply-to"].value) if "reply-to" in known else [],
-        is_ruled=bool(rule),
     )
 
 

@@ -95,8 +95,7 @@ def _person(value: Any) -> str:
 
 
 def _all(component: Any, name: str) -> list[Any]:
-    found = component.get(name, [])
-    return found if isinstance(found, list) else [found]
+    return event_times.listed(component.get(name, []))
 
 
 def _joined(component: Any, name: str) -> str:

@@ -40,7 +40,7 @@ def _as_the_customers(item: Inbound, original: forwards.Forwarded) -> Inbound:
     origin = item.origin | {
         "message_id": original.message_id,
         "author": customer.id,
-        "reply_to": [customer.id],
+        "reply_to": original.reply_to or [customer.id],
         "subject": subject,
         "others": [],
     }

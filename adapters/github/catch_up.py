@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
@@ -60,12 +60,12 @@ class CatchUp(Poller):
             raise TemporaryFailure("; ".join(unlisted), self.seconds)
         for problem in unlisted:
             port.report(f"catch-up {problem}")
-        newest = dict(reached)
+        now = max([datetime.now(UTC), *reached.values()])
         for delivery in sorted(missed):
             # A redelivery, and the same event on another hook, have the same GUID.
             if await port.known([delivery.guid]):
                 continue
-            if request := await self._fetch(delivery, is_old=delivery.at < newest[delivery.hook] - OVERLAP):
+            if request := await self._fetch(delivery, is_old=delivery.at < now - OVERLAP):
                 yield Pulled([request], cursor)
             else:
                 reached[delivery.hook] = min(reached[delivery.hook], delivery.at)

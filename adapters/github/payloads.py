@@ -25,7 +25,8 @@ EVENTS = {
     "discussion_comment": "discussion",
 }
 _SURROUNDINGS = {"repository", "organization", "enterprise", "installation"}
-_OUTLINE = bytes.maketrans(b"[,e", b"::.")  # less its digits, a fraction begins `:.`. Text that does is only slower
+# Finds floats: translated, and with the digits removed, each shows as `:.`. A false match only takes the slow way.
+_OUTLINE = bytes.maketrans(b"[,e", b"::.")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
 
 

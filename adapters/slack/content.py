@@ -1,4 +1,4 @@
-"""A message's body, subject, author and files."""
+"""A message's body, subject and author."""
 
 import re
 from collections.abc import Sequence

@@ -14,6 +14,7 @@ from adapters.webhook.preset import Case, Preset, load_preset
 from gateway.adapter import Malformed, MappingError, evaluate, render
 from gateway.model import HIDDEN, Ignored, Inbound, Opening, Pairing, Request, Sender
 
+_ITEM = re.compile(r"""(?<![\w.'"])item\b""")  # the variable, and no field with that in its name
 MAX_ITEMS = 1000
 _KEYS = ("dedupe_key", "external_id", "conversation_key")
 _PRINTED = re.compile(r"\{\{.*?\}\}", re.DOTALL)
@@ -107,7 +108,7 @@ def _map(
     values |= {key: _render(key, template, variables, True) for key, template in config.templates.items()}
     if config.priority and not is_template(config.priority):
         del values["priority"]  # a plain word is the source's default, which the gateway applies
-    if index is not None and values.get("dedupe_key") and config.dedupe_key and "item" not in config.dedupe_key:
+    if index is not None and values.get("dedupe_key") and config.dedupe_key and not _ITEM.search(config.dedupe_key):
         values["dedupe_key"] += f"\0{index}"  # or the first element would make duplicates of the rest
     _fill(item, values)
     item.metadata = item.metadata | fill_metadata(config.metadata, variables)

@@ -1,1 +1,1 @@
-"""Workers that need no program of the user's: one loop, and a back end for each kind of agent."""
+"""Workers: one loop, and a back end for each kind of agent."""

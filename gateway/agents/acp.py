@@ -97,7 +97,8 @@ class _Session:
     def _may(self, kind: str, paths: list[str]) -> bool:
         folders = [self._desk.cwd.resolve(), self._desk.folder.resolve()]
         is_inside = all(any(map((folders[0] / path).resolve().is_relative_to, folders)) for path in paths)
-        return kind in self._allowed or (kind in ALLOWED_IN_ITS_FOLDER and is_inside)
+        is_placed = bool(paths) or kind not in CHANGES  # a change that names no file could be anywhere
+        return kind in self._allowed or (kind in ALLOWED_IN_ITS_FOLDER and is_inside and is_placed)
 
     async def write_text_file(self, session_id: str, path: str, content: str, **_: Any) -> None:
         """We do not offer this, but opencode calls it after each edit that it was allowed."""

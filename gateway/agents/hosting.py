@@ -28,8 +28,8 @@ class Host:
     name: str
     settings: Worker
 
-    def loop(self, backend: Backend, timeout: float | None = None) -> Loop:
-        return Loop(self.client, backend, self.name, secrets_in(self.settings), timeout)
+    def loop(self, backend: Backend) -> Loop:
+        return Loop(self.client, backend, self.name, secrets_in(self.settings))
 
 
 class BackendModule(Protocol):

@@ -11,6 +11,7 @@ from uuid import UUID
 from gateway.agents.backend import LiveRun
 from gateway.agents.report import Report
 from gateway.client.brief import attachments_of, write_brief
+from gateway.text import storable
 
 _NAMES_A_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_PAT$|_PASS$", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^@\s]+)@")
@@ -56,9 +57,13 @@ class AtADesk:
 
 
 def secrets_in_environment() -> list[str]:
-    named = [value for name, value in os.environ.items() if _NAMES_A_SECRET.search(name) and not value.startswith("/")]
+    named = [value for name, value in os.environ.items() if _NAMES_A_SECRET.search(name) and not _is_a_path(value)]
     in_urls = [password for value in os.environ.values() for password in _PASSWORD_IN_URL.findall(value)]
-    return [secret for secret in map(str.strip, named + in_urls) if secret.isascii()]
+    return [secret for secret in map(str.strip, named + in_urls) if secret == storable(secret)]
+
+
+def _is_a_path(value: str) -> bool:
+    return value.startswith("/") and os.path.exists(value)
 
 
 async def _save_attachments(run: LiveRun, folder: Path) -> dict[UUID, str]:

@@ -18,7 +18,8 @@ from gateway.model import Task
 from gateway.schemas import Claim
 
 WAIT_SECONDS = 30
-RETRY_DELAY_SECONDS = 10  # after a task's first failed attempt. It doubles, as does the next
+# Both delays double with each further failure.
+RETRY_DELAY_SECONDS = 10  # after a task's first failed attempt
 OUTAGE_DELAY_SECONDS = 3
 LONGEST_DELAY_SECONDS = 600
 LONGEST_ASKED_SECONDS = 3600  # of a back end's own Retry-After
@@ -126,6 +127,7 @@ async def _conclude(run: LiveRun, outcome: Report | TaskgateError) -> Task:
     if isinstance(outcome, TemporaryFailure):
         outages = sum(update.metadata.get("move") == "release" for update in claim.updates)
         delay = max(_doubled(OUTAGE_DELAY_SECONDS, outages), min(outcome.retry_after or 0, LONGEST_ASKED_SECONDS))
+        log.warning("put off", task=str(claim.task.id), seconds=delay, reason=reason.partition("\n")[0])
         return await keeper.patiently(partial(client.release, claim, reason, delay))
     wait = _doubled(RETRY_DELAY_SECONDS, claim.task.attempts) if isinstance(outcome, TryAgain) else None
     return await keeper.patiently(partial(client.fail, claim, reason, retry_after_seconds=wait))

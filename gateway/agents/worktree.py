@@ -82,7 +82,7 @@ class InWorktree:
         for _ in range(ROUNDS):
             brief = desk.brief + (f"\n## The tests fail on your change\n\n{fence(failure)}\n" if failure else "")
             report = await self.program.work_at(replace(desk, brief=brief), run)
-            await _commit(desk.cwd, branch, task.subject)
+            await _commit(desk.cwd, branch, base, task.subject)
             if report.blocked or report.subtasks:
                 return report
             diff = await git(desk.cwd, "diff", "--binary", "--no-color", "--no-ext-diff", "--no-textconv", base, "HEAD")
@@ -123,7 +123,9 @@ def _is_same(content: bytes, sha256: str | None) -> bool:
     return hashlib.sha256(content).hexdigest() == sha256
 
 
-async def _commit(tree: Path, branch: str, subject: str) -> None:
+async def _commit(tree: Path, branch: str, base: str, subject: str) -> None:
+    """As one commit on the base. Earlier attempts would be pushed with it, and no reviewer has seen those."""
+    await git(tree, "reset", "--quiet", "--soft", base)
     await git(tree, "add", "--all")
     if await git(tree, "status", "--porcelain"):
         has_author = await git(tree, "config", "user.email", check=False)

@@ -1,4 +1,4 @@
-"""How the sources, the workers and the outbox are doing."""
+"""How the sources, the workers and the outbox are doing, and the calls that pause, resume and retry."""
 
 from gateway.api.call import Call
 from gateway.core.lifecycle import pauses, steering

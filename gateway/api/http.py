@@ -21,6 +21,8 @@ from gateway.schemas import Problem
 from gateway.text import storable
 
 SILENCE_SECONDS = 30
+# For outside bytes, which a browser must never run.
+INERT = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox; default-src 'none'"}
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,7 @@ async def download(runtime: Runtime, kept: Kept, filename: str, content_type: st
     headers = {
         "Content-Type": content_type,
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(filename, safe='')}",
-        "X-Content-Type-Options": "nosniff",
-        "Content-Security-Policy": "sandbox; default-src 'none'",
+        **INERT,
     }
     if isinstance(kept, bytes):
         return web.Response(body=kept, headers=headers)

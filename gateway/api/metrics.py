@@ -1,10 +1,11 @@
 """`/metrics`: the node's own counts, and the state of the database, which is the same from every node."""
 
 import time
-from types import SimpleNamespace
+from contextlib import suppress
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
 
 from gateway.api.http import SERVICES
 from gateway.core import Runtime
@@ -15,8 +16,22 @@ from gateway.errors import Unavailable
 from gateway.model import OUTCOMES
 
 
+class _Gauges:
+    """Of one scrape. The library's own `Gauge` would keep its value in the files of a node with several processes."""
+
+    def __init__(self) -> None:
+        self.families: list[Metric] = []
+
+    def new(self, name: str, meaning: str, *labels: str, value: float | None = None) -> GaugeMetricFamily:
+        self.families.append(family := GaugeMetricFamily(name, meaning, value, labels or None))
+        return family
+
+    def collect(self) -> list[Metric]:
+        return self.families
+
+
 async def metrics(request: web.Request) -> web.Response:
-    services, now = request.app[SERVICES], CollectorRegistry()
+    services, gauges = request.app[SERVICES], _Gauges()
     runtime = services.runtime
     # A series that first appears at 1 shows no increase, so an alert would miss the first failure.
     for name in runtime.config.adapters:
@@ -24,45 +39,42 @@ async def metrics(request: web.Request) -> web.Response:
             runtime.metrics.deliveries.labels(name, outcome)
         for status in ("400", "401", "413", "503", "listener"):
             runtime.metrics.refusals.labels(name, status)
-    Gauge("taskgate_in_flight_bytes", "Input held in memory", registry=now).set(services.intake.budget.used)
-    up = Gauge("taskgate_database_up", "Whether this node can read the database", registry=now)
-    try:
-        await _read_database(runtime, now)
-        up.set(1)
-    except Unavailable:
-        up.set(0)
+    gauges.new("taskgate_in_flight_bytes", "Input held in memory", value=services.intake.budget.used)
+    is_up = False
+    with suppress(Unavailable):
+        await _read_database(runtime, gauges)
+        is_up = True
+    gauges.new("taskgate_database_up", "Whether this node can read the database", value=is_up)
     pids = list(runtime.shared.tally("pid").all)
-    Gauge("taskgate_processes", "Those of this node that are running", registry=now).set(sum(map(bool, pids)))
-    counted = SimpleNamespace(collect=lambda: runtime.metrics.of_node(runtime.shared.folder, pids))
-    body = generate_latest(counted) + generate_latest(now)
-    return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+    gauges.new("taskgate_processes", "Those of this node that are running", value=sum(map(bool, pids)))
+    gauges.families += runtime.metrics.of_node(runtime.shared.folder, pids)
+    return web.Response(body=generate_latest(gauges), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
-async def _read_database(runtime: Runtime, registry: CollectorRegistry) -> None:
+async def _read_database(runtime: Runtime, gauges: _Gauges) -> None:
     async with runtime.transaction(reading=True, seconds=4) as tx:
         workers, counts = await worker_health(tx), await jobs.count_jobs(tx)
         pollers = {name: await poller_health(tx, adapter) for name, adapter in tx.config.outside_sources.items()}
-    backlog = Gauge("taskgate_backlog", "Tasks waiting for a claim", ["worker"], registry=registry)
-    age = Gauge("taskgate_backlog_age_seconds", "How long the oldest has waited", ["worker"], registry=registry)
-    stalled = Gauge("taskgate_worker_stalled", "Whether the worker has stopped claiming", ["worker"], registry=registry)
-    paused = Gauge("taskgate_worker_paused", "Whether it may claim nothing", ["worker", "by"], registry=registry)
-    tokens = Gauge("taskgate_worker_tokens_today", "Since midnight UTC", ["worker"], registry=registry)
+    backlog = gauges.new("taskgate_backlog", "Tasks waiting for a claim", "worker")
+    age = gauges.new("taskgate_backlog_age_seconds", "How long the oldest has waited", "worker")
+    stalled = gauges.new("taskgate_worker_stalled", "Whether the worker has stopped claiming", "worker")
+    paused = gauges.new("taskgate_worker_paused", "Whether it may claim nothing", "worker", "by")
+    tokens = gauges.new("taskgate_worker_tokens_today", "Since midnight UTC", "worker")
     for worker in workers:
-        paused.labels(worker.name, "itself").set(worker.paused_until is not None)
-        paused.labels(worker.name, "person").set(worker.paused and worker.paused_until is None)
-        tokens.labels(worker.name).set(worker.tokens_today)
-        backlog.labels(worker.name).set(worker.backlog)
-        age.labels(worker.name).set(
-            time.time() - worker.oldest_waiting_at.timestamp() if worker.oldest_waiting_at else 0
-        )
-        stalled.labels(worker.name).set(worker.stalled_since is not None)
-    waiting = Gauge("taskgate_jobs", "Downloads and outgoing calls", ["kind", "status"], registry=registry)
+        name, oldest = worker.name, worker.oldest_waiting_at
+        paused.add_metric([name, "itself"], worker.paused_until is not None)
+        paused.add_metric([name, "person"], worker.paused and worker.paused_until is None)
+        tokens.add_metric([name], worker.tokens_today)
+        backlog.add_metric([name], worker.backlog)
+        age.add_metric([name], time.time() - oldest.timestamp() if oldest else 0)
+        stalled.add_metric([name], worker.stalled_since is not None)
+    waiting = gauges.new("taskgate_jobs", "Downloads and outgoing calls", "kind", "status")
     for kind, status, count in counts:
-        waiting.labels(kind, status).set(count)
-    labels = ["source", "poller"]
-    success = Gauge("taskgate_poller_last_success_seconds", "As a Unix time; 0 for never", labels, registry=registry)
-    stale = Gauge("taskgate_poller_stale", "Whether it has had no success for too long", labels, registry=registry)
+        waiting.add_metric([kind, status], count)
+    success = gauges.new("taskgate_poller_last_success_seconds", "As a Unix time; 0 for never", "source", "poller")
+    stale = gauges.new("taskgate_poller_stale", "Whether it has had no success for too long", "source", "poller")
     for source, own in pollers.items():
         for poller in own:
-            success.labels(source, poller.name).set(poller.last_success_at.timestamp() if poller.last_success_at else 0)
-            stale.labels(source, poller.name).set(poller.stale)
+            last = poller.last_success_at
+            success.add_metric([source, poller.name], last.timestamp() if last else 0)
+            stale.add_metric([source, poller.name], poller.stale)

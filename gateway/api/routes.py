@@ -17,7 +17,7 @@ from gateway.api import (
 from gateway.api.call import Route
 from gateway.model import Role
 
-ADMIN: frozenset[Role] = frozenset({"admin"})
+ADMINS: frozenset[Role] = frozenset({"admin"})
 PEOPLE: frozenset[Role] = frozenset({"admin", "reviewer"})
 CREATORS: frozenset[Role] = frozenset({"admin", "reviewer", "submitter"})
 WORKERS: frozenset[Role] = frozenset({"admin", "worker"})
@@ -29,7 +29,7 @@ ROUTES = [
     Route("POST", "/v1/tasks", tasks.create_task, CREATORS, 201),
     Route("GET", "/v1/tasks", tasks.list_tasks, ANYONE, as_rows=spreadsheets.of_tasks),
     Route("GET", "/v1/tasks/{id}", tasks.get_task, ANYONE),
-    Route("DELETE", "/v1/tasks/{id}", decisions.erase, ADMIN, 204),
+    Route("DELETE", "/v1/tasks/{id}", decisions.erase, ADMINS, 204),
     Route("GET", "/v1/tasks/{id}/updates", tasks.list_updates, ANYONE),
     Route("GET", "/v1/attachments/{id}", tasks.get_attachment, ANYONE),
     Route("POST", "/v1/tasks/{id}/subtasks", tasks.create_subtask, DELEGATORS, 201),
@@ -67,11 +67,11 @@ ROUTES = [
     Route("GET", "/v1/blocked-senders", triage.list_blocked_senders, READERS, is_strict=True),
     Route("DELETE", "/v1/blocked-senders/{id}", triage.unblock_sender, PEOPLE, 204, is_strict=True),
     Route("GET", "/v1/reports/summary", reports.summarize, READERS, is_strict=True, as_rows=spreadsheets.of_report),
-    Route("GET", "/v1/deliveries", deliveries.list_deliveries, ADMIN),
-    Route("GET", "/v1/deliveries/{id}", deliveries.get_delivery, ADMIN),
-    Route("DELETE", "/v1/deliveries/{id}", deliveries.erase_delivery, ADMIN, 204, is_strict=True),
-    Route("GET", "/v1/deliveries/{id}/raw", deliveries.get_raw, ADMIN),
-    Route("POST", "/v1/deliveries/{id}/replay", deliveries.replay, ADMIN),
+    Route("GET", "/v1/deliveries", deliveries.list_deliveries, ADMINS),
+    Route("GET", "/v1/deliveries/{id}", deliveries.get_delivery, ADMINS),
+    Route("DELETE", "/v1/deliveries/{id}", deliveries.erase_delivery, ADMINS, 204, is_strict=True),
+    Route("GET", "/v1/deliveries/{id}/raw", deliveries.get_raw, ADMINS),
+    Route("POST", "/v1/deliveries/{id}/replay", deliveries.replay, ADMINS),
     Route("GET", "/v1/health", health.get_health, READERS, is_strict=True),
     Route("GET", "/v1/sources", health.list_sources, READERS),
     Route("GET", "/v1/workers", health.list_workers, READERS),
@@ -79,7 +79,7 @@ ROUTES = [
     Route("POST", "/v1/workers/{name}/resume", health.resume_worker, PEOPLE, is_strict=True),
     Route("GET", "/v1/jobs", health.list_jobs, READERS),
     Route("POST", "/v1/jobs/{id}/retry", health.retry_job, PEOPLE),
-    Route("POST", "/v1/keys", keys.create_key, ADMIN, 201),
-    Route("GET", "/v1/keys", keys.list_keys, ADMIN),
-    Route("DELETE", "/v1/keys/{id}", keys.revoke_key, ADMIN, 204),
+    Route("POST", "/v1/keys", keys.create_key, ADMINS, 201),
+    Route("GET", "/v1/keys", keys.list_keys, ADMINS),
+    Route("DELETE", "/v1/keys/{id}", keys.revoke_key, ADMINS, 204),
 ]

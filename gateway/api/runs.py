@@ -5,6 +5,7 @@ from aiohttp import web
 from gateway.adapter import decode_base64
 from gateway.adapter.settings import secrets_in
 from gateway.api.call import Call, bearer_key, uuid_in
+from gateway.api.http import INERT
 from gateway.core.accounts import access
 from gateway.core.lifecycle import leases, pauses
 from gateway.core.store import runs
@@ -24,11 +25,7 @@ async def get_log(call: Call, query: LogQuery) -> web.Response:
     async with call.runtime.transaction(reading=True) as tx:
         await access.require_visible(tx, call.caller, call.id)
         run, content = await runs.read_log(tx, call.id, uuid_in(call.path, "run"), query.offset)
-    headers = {
-        "Taskgate-Log-Offset": str(run.log_bytes),
-        "X-Content-Type-Options": "nosniff",
-        "Content-Security-Policy": "sandbox; default-src 'none'",
-    }
+    headers = {"Taskgate-Log-Offset": str(run.log_bytes), **INERT}
     return web.Response(body=content, content_type="text/plain", charset="utf-8", headers=headers)
 
 

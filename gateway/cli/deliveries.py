@@ -72,7 +72,9 @@ def replay(
 
     async def replay_all(client: Client) -> dict[UUID, Receipt | ApiError]:
         chosen = delivery_ids or await _failed(client, source_name)
-        return {each: await _replay(client, each) for each in chosen}
+        replayed = {each: await _replay(client, each) for each in chosen}
+        await _tell_of_later_input(client, replayed)
+        return replayed
 
     results = ask(replay_all)
     rows = [
@@ -123,5 +125,21 @@ async def _replay(client: Client, delivery_id: UUID) -> Receipt | ApiError:
         return error
 
 
+async def _tell_of_later_input(client: Client, replayed: dict[UUID, Receipt | ApiError]) -> None:
+    """Such as an alert's resolve, which was ignored because its firing had failed."""
+    for delivery_id, receipt in replayed.items():
+        for task_id in receipt.task_ids if isinstance(receipt, Receipt) and receipt.outcome == "created" else []:
+            if not (task := await client.task(task_id)).external_id:
+                continue
+            page = await client.deliveries(
+                source_name=task.source_name, outcome="ignored", replayed=False, q=task.external_id
+            )
+            for later in page.items:
+                if later.external_id == task.external_id and later.id > delivery_id:
+                    hint = f"Later input about task {task_id} was ignored: `taskgate deliveries replay {later.id}`"
+                    print(hint, file=sys.stderr)
+
+
 def _about(delivery: Delivery) -> str:
-    return " ".join(filter(None, [delivery.subject, delivery.reason and f"({delivery.reason})"]))
+    reason = delivery.reason and f"({delivery.reason})"
+    return " ".join(filter(None, ["[replayed]" if delivery.replayed_as else "", delivery.subject, reason]))

@@ -7,7 +7,7 @@ from typing import NoReturn
 from gateway.cli import options
 from gateway.cli.checks import listeners, sign_in, sources, storage, workers
 from gateway.cli.checks.database import DATABASE_STEPS, checked_database
-from gateway.cli.checks.report import Report
+from gateway.cli.checks.report import Checkup
 from gateway.cli.install import Install, reachable
 from gateway.cli.output import print_json
 from gateway.config import Address, Config
@@ -26,7 +26,7 @@ def doctor(
 ) -> None:
     """Check an install from its config to an approval, and say how to fix what fails."""
     configure_logs("error", "text")  # the report says it better
-    install, report = Install(config, data_dir, read_only=True), Report()
+    install, report = Install(config, data_dir, read_only=True), Checkup()
     try:
         install.follow_running_gateway()
         settings = install.config(database_url, http, smtp)
@@ -45,7 +45,7 @@ def doctor(
     _finish(report, as_json, 1 if report.count("failed") else 0)
 
 
-def _check_config(report: Report, install: Install, config: Config) -> None:
+def _check_config(report: Checkup, install: Install, config: Config) -> None:
     tls_context(config.smtp)
     if not config.database.url and not config.database.embedded:
         raise ConfigError("database.url: needed with embedded = false (or --database-url, or TASKGATE_DATABASE_URL)")
@@ -53,7 +53,7 @@ def _check_config(report: Report, install: Install, config: Config) -> None:
     report.add("config", "ok", found)
 
 
-async def _examine(report: Report, install: Install, config: Config, http: Address, smtp: Address) -> None:
+async def _examine(report: Checkup, install: Install, config: Config, http: Address, smtp: Address) -> None:
     async with checked_database(report, config, install.data_dir):
         answers = await listeners.check_http(report, http)
         presented = await asyncio.to_thread(listeners.check_smtp, report, smtp, config.smtp)
@@ -65,7 +65,7 @@ async def _examine(report: Report, install: Install, config: Config, http: Addre
         await sign_in.check_provider(report, config)
 
 
-def _finish(report: Report, as_json: bool, status: int) -> NoReturn:
+def _finish(report: Checkup, as_json: bool, status: int) -> NoReturn:
     if as_json:
         print_json({"ok": status == 0, "steps": report.steps})
     else:

@@ -26,6 +26,8 @@ def health(as_json: options.AsJson = False) -> None:
         print_table(["WHAT", "LAST", "TIMES", "REASON"], ((what, r.last_at, r.count, r.reason) for what, r in troubles))
     else:
         print("No SMTP sender was refused, and no reload has failed.")
+    if not as_json:
+        print("For the rest, see `taskgate sources`, `taskgate workers` and `taskgate jobs`.")
 
 
 def sources(as_json: options.AsJson = False) -> None:

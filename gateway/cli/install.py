@@ -38,8 +38,12 @@ class Install:
 
     @property
     def data_dir(self) -> Path:
-        in_file = None if self._data_dir or not self.config_file else self.config().database.data_dir
-        return (self._data_dir or in_file or default_data_dir()).expanduser().absolute()
+        return (self._data_dir or self._places().database.data_dir or default_data_dir()).expanduser().absolute()
+
+    def _places(self) -> Config:
+        if self._loaded:
+            return self._loaded
+        return load_config(self.config_file, only_places=True) if self.config_file else parse_config({})
 
     def config(self, database_url: str | None = None, http: str | None = None, smtp: str | None = None) -> Config:
         if not self._loaded:
@@ -88,8 +92,12 @@ class Install:
         # Only a convenience: a node with an outside database may have nowhere to write.
         with suppress(OSError):
             (self.data_dir / "serving.json").write_text(serving.model_dump_json())
+        self.record_digests(self.config())
+
+    def record_digests(self, in_force: Config) -> None:
+        with suppress(OSError):
             (digests := self.data_dir / "serving.digests").touch(mode=0o600)
-            digests.write_text(json.dumps(secret_digests(self.config())))
+            digests.write_text(json.dumps(secret_digests(in_force)))
 
     def served_digests(self, http: Address) -> dict[str, str] | None:
         """The `secret_digests` of the last `serve`, if it listened on this port."""
@@ -108,8 +116,7 @@ class Install:
         if url := os.environ.get("TASKGATE_URL"):
             return url.rstrip("/")
         serving = self.serving()
-        configured = self.config().http.listen if self.config_file else Address("127.0.0.1", 8080)
-        return f"http://{serving.http if serving else reachable(configured)}"
+        return f"http://{serving.http if serving else reachable(self._places().http.listen)}"
 
     def client_key(self) -> str:
         if key := os.environ.get("TASKGATE_KEY") or os.environ.get("TASKGATE_ADMIN_KEY"):

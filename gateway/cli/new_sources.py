@@ -62,6 +62,8 @@ def for_mailbox(address: str, provider: Provider | None, imap_host: str | None) 
 
 
 def for_repositories(names: list[str]) -> NewSource:
+    if unowned := [name for name in names if "/" not in name.strip("/")]:
+        raise ConfigError(f"--repo: give {unowned[0]} with its owner, as OWNER/NAME")
     keys = f"""type = "github"
 repos = {json.dumps(names)}
 token = {{ env = "GITHUB_TOKEN" }}

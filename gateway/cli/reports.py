@@ -7,9 +7,9 @@ import typer
 from gateway.cli import options
 from gateway.cli.output import ask, print_csv, print_json, print_table
 from gateway.schemas import Figures, Grouping
+from gateway.text import duration
 
 _HEADINGS = ["CREATED", "OPEN", "TO REPLY", "TO END", "UNCHANGED", "EDITED", "REVISED", "REJECTED"]
-_UNITS = {"d": 86400, "h": 3600, "min": 60}
 
 
 def report(
@@ -38,8 +38,4 @@ def _cells(row: Figures) -> list[object]:
 
 
 def _span(seconds: float | None) -> str | None:
-    if seconds is None:
-        return None
-    return next(
-        (f"{seconds / size:.1f} {unit}" for unit, size in _UNITS.items() if seconds >= size), f"{seconds:.0f} s"
-    )
+    return None if seconds is None else duration(seconds)

@@ -79,16 +79,17 @@ async def _serve(install: Install, config: Config, processes: int, read_again: C
         tuning.after_start()
         while await hung_up.wait():
             hung_up.clear()
-            await _reload(gateway, read_again)
+            await _reload(install, gateway, read_again)
 
 
-async def _reload(gateway: app.Gateway, read_again: Callable[[], Config]) -> None:
+async def _reload(install: Install, gateway: app.Gateway, read_again: Callable[[], Config]) -> None:
     try:
-        await gateway.reload(read_again())
+        await gateway.reload(config := read_again())
     except (TaskgateError, OSError) as error:
         log.error("the config was not reloaded, and the old one stays", reason=str(error))
         await gateway.report_config(str(error))
     else:
+        install.record_digests(config)
         log.info("config reloaded")
 
 

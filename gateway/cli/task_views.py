@@ -48,7 +48,7 @@ def print_task(task: Task) -> None:
 
 
 def print_update(update: Update) -> None:
-    kind = "reply" if update.kind == "note" and "reply" in update.metadata else update.kind
+    kind = "reply" if update.is_reply else update.kind
     when = f"{update.created_at.astimezone():%b %d %H:%M}"
     print(f"\n#{update.seq} {when} {update.status or kind}, by {_who(update.author)}")
     _print_text(update.unquoted, update.attachments)
@@ -59,7 +59,7 @@ def print_result(result: Result) -> None:
         result=result.id,
         summary=result.summary,
         based_on=result.based_on,
-        recipients=result.recipients,
+        recipients=result.recipients if result.reply else None,
         decided_by=result.decided_by,
     )
     for link in result.links:

@@ -42,13 +42,18 @@ def attachments_of(claim: Claim) -> list[Attachment]:
 
 def news_in(updates: list[Update], after_seq: int) -> list[Update]:
     """What people have said or changed since, without what the worker and the gateway did."""
-    by_people = (update for update in updates if update.author.id.partition(":")[0] not in ("worker", "taskgate"))
-    return [update for update in by_people if update.seq > after_seq and describe_history([update])]
+    return [one for one in updates if one.seq > after_seq and _is_by_a_person(one) and describe_history([one])]
+
+
+def _is_by_a_person(update: Update) -> bool:
+    """An outside author can have any id, ours too."""
+    is_outside = update.kind in ("message", "change", "close")
+    return is_outside or update.author.id.partition(":")[0] not in ("worker", "taskgate")
 
 
 def describe_update(update: Update, places: Mapping[UUID, str] = {}) -> str:
     what = f"status changed to {update.status}" if update.status else update.kind
-    if update.kind == "note" and "reply" in update.metadata:
+    if update.is_reply:
         what = "a reply that the team has already sent"
     elif update.kind == "message" and "merged_from" in update.metadata:
         what = "a message from a merged task, whose writer a reply may not reach"

@@ -19,6 +19,7 @@ from gateway.client.api import ApiError, Client
 from gateway.client.brief import attachments_of, describe_subtask, describe_update, fence, write_brief
 from gateway.client.lease import LeaseKeeper
 from gateway.model import Attachment, Link, Priority, Task
+from gateway.model.words import IMAGE_TYPES
 from gateway.text import code_span
 
 INSTRUCTIONS = (
@@ -28,7 +29,6 @@ INSTRUCTIONS = (
 )
 PATIENCE_SECONDS = 45  # hosts give up on a tool after about a minute
 PAGE_CHARACTERS = 50_000
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 IMAGE_BYTES = 5 * 1024 * 1024
 
 

@@ -48,9 +48,14 @@ def adapter_types() -> dict[str, type[Adapter[Any]]]:
     return {point.name: point.load() for point in entry_points(group="taskgate.adapters")}
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, *, only_places: bool = False) -> Config:
+    """With `only_places`, just where the gateway listens and keeps its files. Those need none of its secrets."""
     try:
-        return parse_config(tomllib.loads(path.read_text("utf-8-sig")), path.absolute().parent)
+        data = tomllib.loads(path.read_text("utf-8-sig"))
+        if only_places:
+            tables = {name: table for name in ("database", "http") if isinstance(table := data.get(name), dict)}
+            data = {name: {key: table[key] for key in table if key != "url"} for name, table in tables.items()}
+        return parse_config(data, path.absolute().parent)
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -18,21 +18,21 @@ _WORTH_READING = (
 
 
 @dataclass
-class Entry:
+class Shown:
     kind: Kind
     updates: list[Update] = field(default_factory=list)  # several only for steps, and none for a result's reply
     reply: Reply | None = None
 
 
-def arrange(task: Task, updates: list[Update], replies: list[Reply]) -> list[Entry]:
+def arrange(task: Task, updates: list[Update], replies: list[Reply]) -> list[Shown]:
     by_id = {str(reply.id): reply for reply in replies}
-    entries = [Entry(_kind_of(task, update), [update], by_id.get(_reply_id(update))) for update in updates]
+    entries = [Shown(_kind_of(task, update), [update], by_id.get(_reply_id(update))) for update in updates]
     for reply in (reply for reply in replies if reply.text):  # a result's has no update of its own
         places = [
             n for n, entry in enumerate(entries, 1) if entry.updates and entry.updates[0].created_at <= reply.created_at
         ]
-        entries.insert(max(places, default=0), Entry("reply", reply=reply))
-    folded: list[Entry] = []
+        entries.insert(max(places, default=0), Shown("reply", reply=reply))
+    folded: list[Shown] = []
     for entry in entries:
         if entry.kind == "steps" and folded and folded[-1].kind == "steps":
             folded[-1].updates += entry.updates
@@ -68,7 +68,7 @@ def other_addresses(task: Task, updates: list[Update]) -> list[str]:
 
 
 def _reply_id(update: Update) -> str:
-    return str(update.metadata["reply"].get("id")) if update.kind == "note" and "reply" in update.metadata else ""
+    return str(update.metadata["reply"].get("id")) if update.is_reply else ""
 
 
 def _kind_of(task: Task, update: Update) -> Kind:

@@ -16,7 +16,7 @@ from pydantic_core import to_json, to_jsonable_python
 from gateway.console.markdown import markdown, reply
 from gateway.console.statuses import NAMES
 from gateway.offload import NoAnswer, ProcessPool
-from gateway.text import storable
+from gateway.text import duration, storable
 
 STATIC = Path(__file__).with_name("static")
 # Changes with the files, so that no browser mixes cached scripts of two releases.
@@ -40,11 +40,6 @@ def web_url(url: str | None) -> str:
 
 def size(count: int) -> str:
     return f"{count} B" if count < 1000 else f"{count / 1e3:.0f} KB" if count < 999_500 else f"{count / 1e6:.1f} MB"
-
-
-def duration(seconds: float) -> str:
-    length, unit = next(((n, u) for n, u in ((86400, "d"), (3600, "h"), (60, "min")) if seconds >= n), (1, "s"))
-    return f"{seconds / length:.1f}".removesuffix(".0") + f" {unit}"
 
 
 _templates = Environment(

@@ -8,9 +8,7 @@ from uuid import UUID, uuid4
 from aiohttp import web
 
 from gateway.api import tasks
-from gateway.api.http import download as as_download
 from gateway.console import conversation
-from gateway.console.deliveries import readable
 from gateway.console.error_pages import sentence
 from gateway.console.rendering import HEADERS
 from gateway.console.runs import with_time
@@ -22,14 +20,14 @@ from gateway.core.lifecycle.by_hand import choose_route
 from gateway.core.lifecycle.results import was_answered_meanwhile
 from gateway.core.lifecycle.steering import news_after
 from gateway.core.lifecycle.transitions import MOVES, REVIEW, Move, possible_calls
-from gateway.core.store import deliveries, history, inbox, outgoing, presence, runs, saved_replies
+from gateway.core.store import history, inbox, outgoing, presence, runs, saved_replies
 from gateway.core.store.inbox import Row
 from gateway.core.store.tasks import get_task
-from gateway.errors import Forbidden, Invalid, NotFound, Unavailable
+from gateway.errors import Invalid, Unavailable
 from gateway.model import PRIORITIES, Task, Update
+from gateway.model.words import IMAGE_TYPES
 from gateway.schemas import SavedReplyQuery
 
-RASTER = ("image/png", "image/jpeg", "image/gif", "image/webp")
 RUNS_SHOWN = 10
 QUICK_CHARACTERS = 2000  # of Markdown, which no text can make slow to render
 
@@ -86,11 +84,11 @@ async def show(visit: Visit, status: int = 200, **context: Any) -> web.Response:
         related=[row for row in relatives if caller.reads_all and _is_related(row, task)],
         possible=possible_calls(task.status) if caller.decides else [],
         may_discard=caller.decides and task.status in MOVES[Move.DISCARD].sources and not task.merged_into,
-        others=_others(visit, task, updates),
+        other_addresses=_other_addresses(visit, task, updates),
         last_recipients=next((reply.recipients for reply in reversed(sent) if reply.status != "bounced"), []),
         has_originals=caller.reads_all and task.source == "email",
         in_review=task.status in REVIEW,
-        raster=RASTER,
+        raster=IMAGE_TYPES,
         priorities=PRIORITIES[::-1],
         once=uuid4(),
         **context,
@@ -104,7 +102,7 @@ async def _earlier_exchange(tx: Transaction, task_id: UUID) -> list[dict[str, An
     )
 
 
-def _others(visit: Visit, task: Task, updates: list[Update]) -> list[str]:
+def _other_addresses(visit: Visit, task: Task, updates: list[Update]) -> list[str]:
     adapter = visit.services.runtime.config.adapters.get(task.source_name)
     if task.source != "email" or not adapter:
         return []
@@ -160,31 +158,3 @@ async def last_seq(visit: Visit) -> web.Response:
     task = await visit.call(tasks.get_task)
     async with visit.services.runtime.transaction(reading=True) as tx:
         return web.Response(text=str((await inbox.with_ids(tx, [task.id]))[0].last_seq), headers=HEADERS)
-
-
-async def show_original(visit: Visit) -> web.Response:
-    """Only for mail. Other raw input can hold credentials, and is for admins."""
-    if not visit.caller.reads_all:
-        raise Forbidden(f"this is not open to your role, {visit.caller.role}")
-    task, seq = await visit.call(tasks.get_task), visit.number("seq")
-    async with visit.services.runtime.transaction(reading=True) as tx:
-        delivery = await deliveries.of_message(tx, task.id, seq)
-    raw = (await deliveries.read_request(visit.services.runtime, delivery)).body
-    if (text := await readable(visit, delivery, raw)) is None:
-        raise NotFound("this input has no original mail")
-    is_whole_mail = bool(delivery.envelope) or delivery.headers.get("content-type") == "message/rfc822"
-    if "download" in visit.query and is_whole_mail:
-        return await as_download(visit.services.runtime, raw, "original.eml", "application/octet-stream")
-    return await visit.render("original.html", task=task, seq=seq, text=text, delivery=delivery, is_whole=is_whole_mail)
-
-
-async def download(visit: Visit) -> web.Response:
-    return await visit.call(tasks.get_attachment)
-
-
-async def preview(visit: Visit) -> web.Response:
-    response = await visit.call(tasks.get_attachment)
-    if response.content_type not in RASTER:
-        raise NotFound("only plain pictures have a preview")
-    del response.headers["Content-Disposition"]
-    return response

@@ -18,9 +18,9 @@ from gateway.intake.journal import record
 from gateway.intake.pressure import Pressure
 from gateway.model import Receipt
 
+ENOUGH_UNITS = 32  # for a batch to start without waiting for more
 # How many units must be waiting for each lane to run. A second lane keeps the database busy while the first one's
 # answers go out, but with a short queue it would only make the batches smaller.
-ENOUGH_UNITS = 32  # for a batch to start without waiting for more
 LANE_UNITS = (1, ENOUGH_UNITS)
 QUIET_PASSES = 3  # of the event loop. A request takes as many from its socket to the queue
 BATCH_UNITS = 128

@@ -19,13 +19,13 @@ class Gate:
         if self._admitted < A_PASS and not self._waiting:
             self._admitted += 1
             return None
-        self._waiting.append(turn := asyncio.get_running_loop().create_future())
-        return turn
+        self._waiting.append(admission := asyncio.get_running_loop().create_future())
+        return admission
 
     def _next_pass(self) -> None:
         self._admitted = min(len(self._waiting), A_PASS)
         for _ in range(self._admitted):
-            if not (turn := self._waiting.popleft()).done():
-                turn.set_result(None)
+            if not (admission := self._waiting.popleft()).done():
+                admission.set_result(None)
         if self._admitted:
             asyncio.get_running_loop().call_soon(self._next_pass)

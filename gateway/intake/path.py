@@ -89,8 +89,8 @@ class Intake:
         for adapter, request in requests:
             if not replay_of:
                 self.count_for_rate(adapter)
-            if turn := self._gates[adapter.name].enter():
-                await turn
+            if admission := self._gates[adapter.name].enter():
+                await admission
             entry = await self.preparer.prepare(self.arrival(adapter, request, replay_of, asked), self.parse_seconds)
             if entry.malformed and asked:  # a call of the API, whose caller gets the reason and can try again
                 raise Invalid(entry.reason)

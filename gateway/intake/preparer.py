@@ -14,8 +14,8 @@ from gateway.offload import NoAnswer, ProcessPool
 ON_LOOP_BYTES = 32 * 1024
 HELPERS_A_SOURCE = 2
 TOGETHER_FROM = 10
-# In case small input is slow although its adapter does not expect that: CPU time past the first figure counts against
-# its source. While the sum is above the second, the source's input goes to helpers. The third is forgiven each second.
+# Small input can be slow although its adapter does not expect that. CPU time past CHEAP_SECONDS is its source's debt,
+# which is slowly forgiven. While that is too high, the source's input goes to helpers.
 CHEAP_SECONDS, MOST_DEBT_SECONDS, FORGIVEN_A_SECOND = 0.005, 0.1, 0.02
 CPU_CLOCK_SECONDS = 0.002  # how old its last reading may be. Each is a system call
 _NO_REQUEST = Request(b"")

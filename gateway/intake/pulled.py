@@ -1,4 +1,4 @@
-"""Takes in a poller's steps: in order, and waiting where a sender would be told to come back."""
+"""Commits a poller's input in order. At a limit it waits, where a sender would be refused."""
 
 import asyncio
 from collections.abc import Sequence

@@ -24,7 +24,7 @@ class Refusals:
         self._runtime.metrics.refusals.labels(source_name, status or "listener").inc()
         key = (source_name, one_line(reason), status)
         if key not in self._unsaved and len(self._unsaved) < MOST_UNSAVED:
-            log.warning("refused" if status else "listener failed", source=source_name, status=status, reason=key[1])
+            log.warning("refused" if status else "source failed", source=source_name, status=status, reason=key[1])
         self._count(key)
 
     def add_for_smtp(self, reason: str, code: int) -> None:

@@ -19,7 +19,7 @@ from gateway.intake.refusals import SAVE_SECONDS
 from gateway.jobs.calls import Publish, Wake
 from gateway.jobs.downloads import Download
 from gateway.jobs.earlier import FetchEarlier
-from gateway.jobs.effects import Action, Answer, Notice, Reply
+from gateway.jobs.effects import Action, Notice, Reply, ReplyByHand
 from gateway.jobs.enrich import Enrich
 from gateway.jobs.listeners import run_listener
 from gateway.jobs.pollers import PollerRun
@@ -41,7 +41,7 @@ class Background:
             "earlier": FetchEarlier(runtime),
             "action": Action(runtime),
             "reply": Reply(runtime),
-            "answer": Answer(runtime),
+            "answer": ReplyByHand(runtime),
             "notice": Notice(runtime),
             "wake": Wake(runtime),
             "event": Publish(runtime),

@@ -12,7 +12,7 @@ from gateway.core.outbox.jobs import ClaimedJob
 from gateway.core.store import attachments
 from gateway.core.store.attachments import StoredFile
 from gateway.core.store.locked import LockedTask
-from gateway.core.store.objects import Uploads
+from gateway.core.store.objects import Uploads, give_up
 from gateway.errors import PermanentFailure
 from gateway.intake.budget import Budget
 from gateway.intake.content import clean_file
@@ -30,7 +30,7 @@ class Download(Handler):
     def __init__(self, runtime: Runtime, budget: Budget) -> None:
         super().__init__(runtime)
         self._budget = budget
-        self.resolver: AbstractResolver | None = None
+        self.resolver: AbstractResolver | None = None  # a test can put a stub here
 
     @property
     def seconds(self) -> float:
@@ -57,6 +57,8 @@ class Download(Handler):
 
     async def record(self, tx: Transaction, task: LockedTask, job: ClaimedJob, outcome: StoredFile) -> None:
         await attachments.store_download(tx, UUID(job.payload["attachment"]), outcome)
+        if outcome.location:  # unused, if the same file was stored already
+            await give_up(tx, [outcome.location])
 
     async def record_failure(self, tx: Transaction, task: LockedTask, job: ClaimedJob, reason: str) -> None:
         await attachments.mark_unavailable(tx, UUID(job.payload["attachment"]), reason)

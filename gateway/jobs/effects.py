@@ -88,7 +88,7 @@ class Reply(Sending, Effect):
         await super().record_failure(tx, task, job, reason)
 
 
-class Answer(Sending):
+class ReplyByHand(Sending):
     """A reply by hand. Unlike an effect, it goes out whatever becomes of its task."""
 
     async def run(self, job: ClaimedJob) -> None:

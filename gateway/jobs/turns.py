@@ -19,7 +19,7 @@ async def turn(runtime: Runtime, name: str) -> AsyncIterator[UUID | None]:
 
     async def take(seconds: float) -> bool:
         async with runtime.transaction() as tx:
-            return await sources.take_lease(tx, name, holder, seconds)
+            return await sources.take_turn(tx, name, holder, seconds)
 
     async def renew(expiry: asyncio.Timeout) -> None:
         while True:

@@ -151,6 +151,11 @@ class Update(Model):
     format: Annotated[Format, OrUnknown] = "text"
     shortened: bool = False  # to keep a claim small; the list of updates has the whole text
 
+    @property
+    def is_reply(self) -> bool:
+        """Whether it shows something that the team sent."""
+        return self.kind == "note" and "reply" in self.metadata
+
 
 class Receipt(Model):
     """The answer to a delivery, given only after its commit."""

@@ -74,3 +74,7 @@ def _as_status(value: Any, known: ValidatorFunctionWrapHandler) -> Status:
 # For the fields of answers. A later release may add values, and a client that refused them would stop working.
 OrUnknown = WrapValidator(_or_unknown)
 AnyStatus = Annotated[Status, WrapValidator(_as_status)]
+
+
+# Pictures that hold no script, and that browsers and models all read.
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")

@@ -8,15 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import structlog
-
 from gateway.errors import StartupError
+from gateway.logs import log
 from gateway.postgres.account import Account
 from gateway.postgres.folders import cache_dir, make_folder
 from gateway.postgres.locks import open_private, wait_for_lock
 from gateway.postgres.process import run
-
-log = structlog.get_logger()
 
 OLDEST_MAJOR = 14
 DOWNLOADED_MAJOR = 17

@@ -7,15 +7,13 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
 import asyncpg
-import structlog
 
 from gateway.errors import StartupError
+from gateway.logs import log
 from gateway.postgres.cluster import PORT, Cluster
 from gateway.postgres.folders import make_data_dir
 from gateway.postgres.locks import open_private, try_lock
 from gateway.postgres.process import Command, tethered
-
-log = structlog.get_logger()
 
 START_SECONDS = 600  # recovery after a crash can be long
 RETRY_SECONDS = 2

@@ -58,7 +58,7 @@ async def test_from_a_labelled_issue_to_a_pull_request(start, service, tmp_path)
         await gateway.steer(task, "approve")
         await gateway.reaches(task["id"], "EXECUTED")
     assert [(pull["head"], pull["title"]) for pull in pulls] == [(f"taskgate/{task['id']}", task["subject"])]
-    assert git(origin, "log", "--format=%s", pulls[0]["head"]).splitlines()[2:] == ["Newer than the clone", "Begin"]
+    assert git(origin, "log", "--format=%s", pulls[0]["head"]).splitlines()[1:] == ["Newer than the clone", "Begin"]
     assert (git(clone, "status", "--porcelain"), len(git(clone, "worktree", "list").splitlines())) == ("", 1)
 
 

@@ -73,6 +73,13 @@ async def test_output_is_bounded(gateway):
     assert content.endswith("cut at 1 MiB.]")
 
 
+def test_a_secret_is_known_however_it_begins_but_a_path_is_none(monkeypatch, tmp_path):
+    values = {"A_KEY": "/9j+base64==", "A_PASSWORD": "geheimnisvöll", "A_KEY_FILE": str(tmp_path)}
+    for name, value in values.items():
+        monkeypatch.setenv(name, value)
+    assert set(secrets_in_environment()) & set(values.values()) == {"/9j+base64==", "geheimnisvöll"}
+
+
 async def test_attachments_stay_in_their_folder_and_the_key_stays_out(gateway, monkeypatch):
     monkeypatch.setenv("SOME_COPY", ADMIN_KEY)
     names = ["../a.txt", "../a.txt", "é" * 300]

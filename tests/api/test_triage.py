@@ -90,6 +90,19 @@ async def test_a_merged_message_that_nobody_saw_opens_a_flagged_follow_up(gatewa
     assert (follow_up["body"].strip(), follow_up["needs_attention"]) == ("Unseen", True)
 
 
+async def test_erasing_a_merged_task_reaches_a_follow_up_and_where_that_was_merged_to(gateway, db):
+    run = await gateway.claim(kept := await mailed(gateway))
+    merged = await mailed(gateway, "secret", [("a.txt", b"secret")], From="bo@example.net", Message_ID="<1@x>")
+    await gateway.mail(letter("secret too", From="bo@example.net", In_Reply_To="<1@x>"))
+    await gateway.steer(merged, "merge", into=kept["id"])
+    await run.do("fail", error="No")
+    [follow_up] = await gateway.tasks(status="QUEUED")
+    await gateway.steer(follow_up, "merge", into=(await mailed(gateway))["id"])
+    await gateway.call("DELETE", f"/v1/tasks/{merged['id']}", expect=204)
+    for rows in ("tasks t WHERE t::text LIKE '%secret%'", "updates u WHERE u::text LIKE '%secret%'", "blobs"):
+        assert await db.count(rows) == 0, rows
+
+
 @pytest.mark.parametrize("erased", ["kept", "merged"])
 async def test_erasing_either_task_leaves_nothing_of_the_merged_one(gateway, db, erased):
     tasks = {"kept": await mailed(gateway)}

@@ -62,6 +62,9 @@ async def test_to_its_operator_it_is_one_node(folder):
         assert await statuses(gateway, "limited") == [200] * 5 + [503] * 19
         assert (await gateway.get("/v1/sources"))["items"][1]["refusals"][0]["count"] == 19
         assert {await metric(gateway, created) for _ in range(10)} == {24}
+        page = (await gateway.request("GET", "/metrics")).body.decode()
+        names = re.findall(r"^# HELP (\w+)", page, re.M)
+        assert (len(names), "pid=" in page) == (len(set(names)), False)
 
         (folder / "taskgate.toml").write_text(CONFIG + 'later = { type = "webhook", auth = "none" }')
         process.send_signal(signal.SIGHUP)

@@ -35,6 +35,14 @@ async def test_a_port_in_use_names_the_port_and_the_flag(folder, db):
     assert "--smtp" in ended.err
 
 
+async def test_clients_find_the_gateway_without_its_secrets(folder, db):
+    source = '[sources.a]\ntype = "webhook"\nauth = "bearer"\nsecret = { env = "HOOK" }\n'
+    (folder / "taskgate.toml").write_text(source + '[database]\nurl = { env = "URL" }\ndata_dir = "elsewhere"')
+    async with serving(folder, HOOK="hush", URL=db.url, TASKGATE_DATA_DIR=""):
+        assert (await taskgate(folder, "tasks", TASKGATE_DATA_DIR="")).status == 0
+    assert (folder / "elsewhere/admin.key").exists()
+
+
 async def test_it_says_its_version(folder):
     assert (await taskgate(folder, "--version")).out == f"taskgate {version('taskgate')}\n"
 
@@ -87,3 +95,5 @@ async def test_sighup_reloads_a_good_config_and_keeps_the_old_one_for_a_bad_one(
         assert [await status_with(secret) for secret in ("old", "new")] == [200, 401]
         await reload(source % "new", "config reloaded")
         assert [await status_with(secret) for secret in ("old", "new")] == [401, 200]
+        checked = await taskgate(folder, "doctor", "--database-url", db.url)
+        assert checked.status == 0, checked.out

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gateway.client.brief import SHORTENED, write_brief
+from gateway.client.brief import SHORTENED, news_in, write_brief
 from gateway.core.store import history
 from gateway.schemas import Claim
 from tests.support.gateway import letter
@@ -17,6 +17,14 @@ def small_limits(monkeypatch):
     for name in ("CLAIM_BYTES", "PAGE_BYTES"):
         monkeypatch.setattr(history, name, 40_000)
     monkeypatch.setattr(history, "EARLIER_BYTES", 10_000)
+
+
+async def test_a_sender_named_like_the_gateway_is_still_news(start):
+    gateway = await start('author = "taskgate"')
+    for body in ("First", "Second"):
+        receipt = await gateway.deliver("hook", {"external_id": "7", "body": body})
+    claim = Claim(**(await gateway.claim(await gateway.task(receipt["task_ids"][0]))).claim)
+    assert [update.body for update in news_in(claim.updates, 0)] == ["Second"]
 
 
 async def thread(gateway, texts, end_each=False):

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.real.installing import from_conda_forge, from_pypi
+from tests.real.installing import from_conda_forge, from_npm, from_pypi
 from tests.support.command import TASKGATE
 from tests.support.programs import require
 
@@ -21,7 +21,7 @@ def output_of(*command, **variables):
 
 
 def test_the_dockerfile():
-    assert output_of(from_conda_forge("hadolint") / "hadolint", "Dockerfile") == ""
+    assert output_of("dockerfile-utils", "lint", "Dockerfile", **from_npm("dockerfile-utils@0.16")) == ""
 
 
 def test_the_compose_file():
@@ -33,7 +33,7 @@ def test_the_compose_file():
 def test_the_kubernetes_manifest():
     folder = from_pypi("kubernetes-validate")
     command = [sys.executable, folder / "bin/kubernetes-validate", "--strict", "kubernetes/taskgate.yaml"]
-    assert output_of(*command, PYTHONPATH=str(folder)).count("Validated") == 4
+    assert output_of(*command, PYTHONPATH=str(folder)).count("passed for resource") == 4
 
 
 def test_the_systemd_unit(tmp_path):

@@ -25,7 +25,7 @@ class GitHub:
 
     def record(self, hook, name, payload, guid=None):
         self._count += 1
-        at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=self._count)
+        at = datetime.now(UTC) + timedelta(minutes=self._count)
         entry = {"id": self._count, "guid": guid or str(uuid.uuid4()), "event": name, "delivered_at": at.isoformat()}
         self.hooks.setdefault(hook, []).insert(0, entry)
         self.service.routes[f"/api/v3{hook}/deliveries"] = self._list

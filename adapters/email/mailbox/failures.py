@@ -1,9 +1,11 @@
 """Mail that is in the mailbox but cannot be taken. It is recorded, stepped over, and tried again now and then."""
 
 import time
+from typing import TypeVar
 
 from gateway.adapter import Unfetched
 
+Id = TypeVar("Id")
 ATTEMPTS = 3
 RETRY_SECONDS = 3600
 MOST_REMEMBERED = 1000
@@ -19,6 +21,10 @@ def cannot_fetch(error: Exception) -> str:
 
 def unfetched(problem: str, subject: str, sender: str, message_id: str | None) -> Unfetched:
     return Unfetched(f"{problem}. It is still in the mailbox", subject, sender, message_id)
+
+
+def remembering(sizes: dict[Id, int], mail: Id, size: int) -> dict[Id, int]:
+    return dict([*sizes.items(), (mail, size)][-MOST_REMEMBERED:])
 
 
 class Hourly:

@@ -101,7 +101,7 @@ class GraphPoller(Poller):
             if self._attempts[mail.id] < failures.ATTEMPTS:
                 raise
             problem, size = failures.cannot_fetch(error), 0
-        position.unfetched = dict([*position.unfetched.items(), (mail.id, size)][-failures.MOST_REMEMBERED :])
+        position.unfetched = failures.remembering(position.unfetched, mail.id, size)
         return failures.unfetched(problem, mail.subject or "", mail.sender or "", (mail.message_id or "").strip("<>"))
 
     async def _download(self, api: Graph, position: _Position, mail_id: str, limit: int) -> Request:

@@ -128,7 +128,7 @@ class ImapPoller(Poller):
 
 
 def _remember(position: Position, uid: int, size: int) -> None:
-    position.unfetched = dict([*position.unfetched.items(), (uid, size)][-failures.MOST_REMEMBERED :])
+    position.unfetched = failures.remembering(position.unfetched, uid, size)
 
 
 def _groups(mails: list[Listed], limit: int) -> Iterator[list[Listed]]:

@@ -160,9 +160,13 @@ def failure_of(error: faults.AgentRunError) -> PermanentFailure | TemporaryFailu
     if isinstance(error, faults.UsageLimitExceeded):
         return PermanentFailure(f"The model gave no answer within {MOST_REQUESTS} requests.")
     if not isinstance(error, faults.ModelAPIError):
-        return PermanentFailure(f"The model gave no valid answer: {said}")
+        return PermanentFailure(
+            f"The model gave no valid answer: {said}. It must be JSON or a tool call: see `output`."
+        )
     if isinstance(error, faults.ModelRequestRejectedError) and not isinstance(error, _NOT_THE_TASKS_FAULT):
         return PermanentFailure(f"The model's server refused the request: {said}")
+    if not isinstance(error, faults.ModelHTTPError):
+        said += " Check the model's `url`, and that its server runs."
     return TemporaryFailure(f"The model is not available: {said}", getattr(error, "retry_after", None))
 
 

@@ -12,12 +12,12 @@ from gateway.agents.model.knowledge import Knowledge, Passage
 from gateway.client.brief import attachments_of, fence, news_in
 from gateway.errors import PermanentFailure
 from gateway.model import Attachment, Link
+from gateway.model.words import IMAGE_TYPES
 from gateway.text import code_span
 
 MOST_FILES = 20
 MOST_IMAGES = 5
 IMAGE_BYTES = 3 * 1024 * 1024
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PASSAGES = 5
 
 

@@ -137,7 +137,8 @@ class PaperclipWorker:
         report.content = "\n\n".join([said, *documents]).strip() or None
         report.links, room = [Link(label="The issue in Paperclip", url=url)], FILE_BYTES
         for file in await self._api.uploads(issue.id):
-            if file.created_by_agent_id and (room := room - file.byte_size) >= 0 and len(report.attachments) < 50:
+            if file.created_by_agent_id and file.byte_size <= room and len(report.attachments) < 50:
+                room -= file.byte_size
                 content = await self._api.request("GET", f"/attachments/{file.id}/content")
                 report.attachments.append(as_attachment(file.original_filename or "", file.content_type, content))
         return report

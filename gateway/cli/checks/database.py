@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-from gateway.cli.checks.report import Report
+from gateway.cli.checks.report import Checkup
 from gateway.config import Config
 from gateway.core import Runtime
 from gateway.core.db import inspection
@@ -20,7 +20,7 @@ DATABASE_STEPS = ["database", "durability", "schema", "core function", *PROBE_ST
 
 
 @asynccontextmanager
-async def checked_database(report: Report, config: Config, data_dir: Path) -> AsyncIterator[None]:
+async def checked_database(report: Checkup, config: Config, data_dir: Path) -> AsyncIterator[None]:
     """If it is usable, the sources can reach their stored tokens until the block ends."""
     async with AsyncExitStack() as stack:
         try:
@@ -55,7 +55,7 @@ def _how_to_reach(config: Config, data_dir: Path, error: Exception) -> str:
     return f"Run this as the user that runs `serve`, and read {data_dir / 'postgres.log'}."
 
 
-async def _check_server(report: Report, runtime: Runtime, place: str) -> bool:
+async def _check_server(report: Checkup, runtime: Runtime, place: str) -> bool:
     async with runtime.transaction() as tx:
         settings, read_only = await inspection.server_settings(tx), await inspection.is_read_only(tx)
         service, is_superuser = await inspection.own_storage(tx), await inspection.is_superuser(tx)
@@ -74,7 +74,7 @@ async def _check_server(report: Report, runtime: Runtime, place: str) -> bool:
     return False
 
 
-def _check_durability(report: Report, settings: dict[str, str], service: str | None, is_superuser: bool) -> None:
+def _check_durability(report: Checkup, settings: dict[str, str], service: str | None, is_superuser: bool) -> None:
     """`synchronous_commit` does not matter: each of our transactions turns it on."""
     fix = "As a superuser: ALTER SYSTEM SET {} = on; SELECT pg_reload_conf();"
     if service:
@@ -96,7 +96,7 @@ def _check_durability(report: Report, settings: dict[str, str], service: str | N
         report.add("durability", "ok", "fsync and full_page_writes are on")
 
 
-async def _check_schema(report: Report, runtime: Runtime) -> bool:
+async def _check_schema(report: Checkup, runtime: Runtime) -> bool:
     try:
         async with runtime.transaction(reading=True) as tx:
             present, needed = await schema_version(tx.db), max(migrations())
@@ -112,7 +112,7 @@ async def _check_schema(report: Report, runtime: Runtime) -> bool:
     return present == needed
 
 
-async def _check_function(report: Report, runtime: Runtime) -> None:
+async def _check_function(report: Checkup, runtime: Runtime) -> None:
     if not (function := runtime.config.core.function):
         report.add("core function", "skipped", "none is configured")
         return
@@ -125,7 +125,7 @@ async def _check_function(report: Report, runtime: Runtime) -> None:
         report.add("core function", "ok", f"{function}(jsonb) exists; it was not called")
 
 
-async def _run_probe(report: Report, runtime: Runtime) -> None:
+async def _run_probe(report: Checkup, runtime: Runtime) -> None:
     names = iter(PROBE_STEPS)
     try:
         await probe.probe(runtime, lambda seen: report.add(next(names), "ok", seen))

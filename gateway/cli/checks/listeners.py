@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 from asn1crypto import pem, x509  # type: ignore[import-untyped]
 
-from gateway.cli.checks.report import Report
+from gateway.cli.checks.report import Checkup
 from gateway.config import Address, Smtp
 from gateway.smtp.access import is_within
 
@@ -26,7 +26,7 @@ class _Client(smtplib.SMTP):
         return code, self.greeting
 
 
-async def check_http(report: Report, address: Address) -> bool:
+async def check_http(report: Checkup, address: Address) -> bool:
     """Whether a gateway answers there."""
     try:
         timeout = aiohttp.ClientTimeout(SECONDS)
@@ -47,7 +47,7 @@ async def check_http(report: Report, address: Address) -> bool:
     return True
 
 
-def check_smtp(report: Report, address: Address, settings: Smtp) -> bytes | None:
+def check_smtp(report: Checkup, address: Address, settings: Smtp) -> bytes | None:
     """Returns the certificate that it presents. No mail is begun."""
     try:
         with socket.create_connection(address, SECONDS) as connection:
@@ -63,7 +63,7 @@ def check_smtp(report: Report, address: Address, settings: Smtp) -> bytes | None
     return None
 
 
-def _greet(report: Report, client: _Client, address: Address, settings: Smtp) -> bytes | None:
+def _greet(report: Checkup, client: _Client, address: Address, settings: Smtp) -> bytes | None:
     if b"Taskgate" not in client.greeting:
         report.add("smtp", "failed", f"what answers on {address} is not Taskgate", _move("--smtp"))
         return None
@@ -72,7 +72,7 @@ def _greet(report: Report, client: _Client, address: Address, settings: Smtp) ->
         report.add("smtp", "ok", f"answers on {address}")
         return None
     if not client.has_extn("starttls"):
-        report.add("smtp", "failed", f"{address} does not offer STARTTLS", "Restart `serve` to load smtp.tls_cert.")
+        report.add("smtp", "failed", f"{address} does not offer STARTTLS", "Reload `serve` (SIGHUP) for smtp.tls_cert.")
         return None
     client.starttls()
     assert isinstance(client.sock, ssl.SSLSocket)
@@ -80,7 +80,7 @@ def _greet(report: Report, client: _Client, address: Address, settings: Smtp) ->
     return client.sock.getpeercert(binary_form=True)
 
 
-def check_certificate(report: Report, settings: Smtp, presented: bytes | None) -> None:
+def check_certificate(report: Checkup, settings: Smtp, presented: bytes | None) -> None:
     if not settings.tls_cert:
         report.add("certificate", "skipped", "smtp.tls_cert is not set")
         return
@@ -89,7 +89,7 @@ def check_certificate(report: Report, settings: Smtp, presented: bytes | None) -
     certificate, now = x509.Certificate.load(presented or in_file), datetime.now(UTC)
     begins, ends = certificate.not_valid_before, certificate.not_valid_after
     is_replaced = presented not in (None, in_file)
-    fix = f"Restart `serve` to load {settings.tls_cert}." if is_replaced else "Renew it, then restart `serve`."
+    fix = f"Reload `serve` (SIGHUP) for {settings.tls_cert}." if is_replaced else "Renew it, then reload `serve`."
     if not begins <= now <= ends:
         report.add("certificate", "failed", f"valid only from {begins:%Y-%m-%d} to {ends:%Y-%m-%d}", fix)
     elif is_replaced:

@@ -18,7 +18,7 @@ class Step:
 
 
 @dataclass
-class Report:
+class Checkup:
     steps: list[Step] = field(default_factory=list)
 
     def add(self, name: str, status: Verdict, detail: str, fix: str | None = None) -> None:

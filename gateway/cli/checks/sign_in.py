@@ -1,12 +1,12 @@
 """Whether the OpenID provider answers."""
 
-from gateway.cli.checks.report import Report
+from gateway.cli.checks.report import Checkup
 from gateway.config import Config
 from gateway.console.sign_in import CALLBACK
 from gateway.errors import Unauthorized
 
 
-async def check_provider(report: Report, config: Config) -> None:
+async def check_provider(report: Checkup, config: Config) -> None:
     if not config.sign_in:
         return
     from gateway.console import openid  # Authlib is slow to import

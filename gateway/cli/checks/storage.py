@@ -1,12 +1,12 @@
 """Object storage, with an object of its own."""
 
 from gateway.bucket import Bucket
-from gateway.cli.checks.report import Report
+from gateway.cli.checks.report import Checkup
 from gateway.config import Config
 from gateway.errors import Unavailable
 
 
-async def check_bucket(report: Report, config: Config) -> None:
+async def check_bucket(report: Checkup, config: Config) -> None:
     if not config.storage:
         return
     bucket = Bucket(config.storage, config.database.timeout_seconds)

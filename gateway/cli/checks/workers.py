@@ -4,7 +4,7 @@ import asyncio
 
 from gateway.adapter.settings import secrets_in
 from gateway.agents.hosting import module_for
-from gateway.cli.checks.report import Report, Step
+from gateway.cli.checks.report import Checkup, Step
 from gateway.config import Config, Worker
 from gateway.errors import TaskgateError
 from gateway.text import masked
@@ -12,7 +12,7 @@ from gateway.text import masked
 SECONDS = 60  # a local model may have to load first
 
 
-async def check_backends(report: Report, config: Config) -> None:
+async def check_backends(report: Checkup, config: Config) -> None:
     report.steps += [await _try(name, worker) for name, worker in config.workers.items() if worker.backend]
 
 

@@ -1,7 +1,7 @@
 """Advisory locks on hashed keys and on conversations. They can lock something that is not stored yet.
 
 To avoid deadlocks, whoever waits takes locks in one order: a conversation, then its tasks' rows, then recipients' keys,
-sorted. Intake and the sweeps never wait: they try a lock, and come back later. What a lock guards must be read in a
+sorted. Batches and sweeps never wait: they try a lock, and come back later. What a lock guards must be read in a
 later statement, because a statement sees only what was committed before it began.
 """
 

@@ -18,7 +18,7 @@ class Content(Struct, frozen=True):
     files: list[StoredFile] = field(default_factory=list)
 
 
-class Route(Struct, frozen=True):
+class Ruling(Struct, frozen=True):
     """What the rules decided."""
 
     worker: str | None = None
@@ -70,7 +70,7 @@ class Item(Struct, kw_only=True):
     has_earlier: bool
     element: Any = None  # of the entry's payload
     when: bool | None = None  # None if the source has no `when`
-    route: Route = Route()
+    route: Ruling = Ruling()
     facts: dict[str, Any] = field(default_factory=dict)  # the event's variables, for when rules run again
 
     @property

@@ -11,7 +11,7 @@ from gateway.core.ingest.routing import Variables, route_again
 from gateway.core.lifecycle.changes import GATEWAY, Changes, after_activity
 from gateway.core.lifecycle.moves import plan_assign, plan_move
 from gateway.core.lifecycle.transitions import Move
-from gateway.core.outbox.own_core import Handover
+from gateway.core.outbox.own_core import CoreItem
 from gateway.core.store import tables
 from gateway.core.store.locked import LockedTask
 from gateway.model import PRIORITIES, Status
@@ -67,7 +67,7 @@ def add_input(
         plan_move(changes, task, Move.CANCEL, content.author, _CLOSED, error={"code": "cancelled", "message": _CLOSED})
     changes.text_changed(task)
     changes.emit("task.updated", task)
-    hand_over(changes, task.id, seq, entry, item)
+    tell_own_core(changes, task.id, seq, entry, item)
 
 
 def add_answer(changes: Changes, task: LockedTask, entry: Entry, item: Item) -> None:
@@ -89,7 +89,7 @@ def add_answer(changes: Changes, task: LockedTask, entry: Entry, item: Item) -> 
     changes.rows[tables.OUTGOING].append(row | {"automatic": False, "status": "sent", "sent_at": 0})
     changes.text_changed(task)
     changes.emit("task.updated", task)
-    hand_over(changes, task.id, seq, entry, item)
+    tell_own_core(changes, task.id, seq, entry, item)
 
 
 def add_bounce(changes: Changes, task: LockedTask, entry: Entry, item: Item) -> None:
@@ -97,12 +97,12 @@ def add_bounce(changes: Changes, task: LockedTask, entry: Entry, item: Item) -> 
     content = item.content
     seq = changes.add_update(task, "note", content.body, content.author, format="text", metadata={"bounce": True})
     changes.flag(task, "A reply bounced.")
-    hand_over(changes, task.id, seq, entry, item)
+    tell_own_core(changes, task.id, seq, entry, item)
 
 
-def hand_over(changes: Changes, task_id: UUID, seq: int | None, entry: Entry, item: Item) -> None:
+def tell_own_core(changes: Changes, task_id: UUID, seq: int | None, entry: Entry, item: Item) -> None:
     if changes.config.core.function:
-        changes.for_own_core.append(Handover(task_id, seq, entry.id, entry.payload, item.element))
+        changes.for_own_core.append(CoreItem(task_id, seq, entry.id, entry.payload, item.element))
 
 
 def _changed_columns(task: LockedTask, item: Item) -> dict[str, Any]:

@@ -90,7 +90,7 @@ class Seen(Struct):
     is_erased: bool = False
 
 
-class Kept(NamedTuple):
+class MergedInto(NamedTuple):
     """The conversation that a merged one goes on in."""
 
     conversation: UUID
@@ -99,7 +99,7 @@ class Kept(NamedTuple):
 
 @dataclass
 class Episode:
-    """A conversation's present stretch of being open, or closed. The table `episodes` says more."""
+    """A close starts an odd-numbered one, and the next message an even one. Recurring input counts once in each."""
 
     number: int = 0
     dedupe_keys: set[bytes] = field(default_factory=set)
@@ -123,7 +123,7 @@ class Known:
     replied: dict[bytes, UUID] = field(default_factory=dict)  # the task of each reply that a bounce names
     tasks: dict[UUID, LockedTask] = field(default_factory=dict)
     variables: dict[UUID, Variables] = field(default_factory=dict)  # of the tasks that rules can still move
-    kept: dict[UUID, Kept] = field(default_factory=dict)  # by the id of the task that was merged
+    kept: dict[UUID, MergedInto] = field(default_factory=dict)  # by the id of the task that was merged
     blocked: set[bytes] = field(default_factory=set)
     parent: Parent | None = None
     busy_keys: set[bytes] = field(default_factory=set)  # locked by someone else, or leading to a task that is
@@ -181,7 +181,7 @@ async def _follow_merges(tx: Transaction, known: Known, conversation: UUID) -> b
         if not is_ours or await _read_tasks(tx, known, [next_one], []):
             return False
         passed.add(next_one)
-        known.kept[merged.id] = Kept(next_one, writers)
+        known.kept[merged.id] = MergedInto(next_one, writers)
         task = known.tasks[known.current[next_one]]
     return True
 

@@ -10,7 +10,7 @@ from gateway.core.db.bulk import Row, array_of_ids, array_of_keys
 from gateway.core.db.hashing import body_key, external_key
 from gateway.core.db.ids import new_id
 from gateway.core.ingest.entries import Entry, Item
-from gateway.core.ingest.joining import add_answer, add_bounce, add_input, hand_over
+from gateway.core.ingest.joining import add_answer, add_bounce, add_input, tell_own_core
 from gateway.core.ingest.known import Episode, Known, Seen
 from gateway.core.ingest.routing import task_variables
 from gateway.core.lifecycle import subtasks
@@ -180,7 +180,7 @@ class Plan:
             self.changes.enrich(draft, 0)
         if item.has_earlier:
             self.changes.fetch_earlier(draft)
-        hand_over(self.changes, task_id, None, entry, item)
+        tell_own_core(self.changes, task_id, None, entry, item)
         self._known.current[draft.conversation_id] = task_id
         if self.changes.config.rules:
             self._known.variables[task_id] = task_variables(entry, item)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from gateway.adapter.expressions import evaluate, names_in
 from gateway.config import Rule
-from gateway.core.ingest.entries import Content, Entry, Item, Route
+from gateway.core.ingest.entries import Content, Entry, Item, Ruling
 from gateway.errors import MappingError
 from gateway.logs import log
 
@@ -61,7 +61,7 @@ def route_input(rules: Sequence[Rule], when: str | None, entry: Entry, item: Ite
     item.facts = {name: value for name, value in facts.items() if name in wanted}
 
 
-def route_again(rules: Sequence[Rule], task: Variables, worker: str | None, item: Item) -> Route:
+def route_again(rules: Sequence[Rule], task: Variables, worker: str | None, item: Item) -> Ruling:
     """What the rules make of a task that this item has joined."""
     together = task | {"body": f"{task['body']}\n\n{item.content.body}"} | item.facts
     matching = []
@@ -77,10 +77,10 @@ def route_again(rules: Sequence[Rule], task: Variables, worker: str | None, item
     return _decide(matching)
 
 
-def _decide(matching: list[Rule]) -> Route:
+def _decide(matching: list[Rule]) -> Ruling:
     """For each field, the first rule that sets it wins."""
     deciding = next((rule for rule in matching if rule.ignore is not None), None)
-    return Route(
+    return Ruling(
         worker=next((rule.worker for rule in matching if rule.worker), None),
         priority=next((rule.priority for rule in matching if rule.priority), None),
         ignored_because=f"a rule ignores it: {deciding.when}" if deciding and deciding.ignore else None,

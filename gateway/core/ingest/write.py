@@ -5,7 +5,7 @@ from gateway.core.db.runtime import Runtime, Transaction
 from gateway.core.ingest.entries import Entry, Unit, keys_of
 from gateway.core.ingest.known import Known, lock_and_read
 from gateway.core.ingest.plan import Plan
-from gateway.core.lifecycle.changes import announce, has_listeners
+from gateway.core.lifecycle.changes import announce, needs_announcing
 from gateway.core.lifecycle.moves import cancel_subtasks
 from gateway.core.outbox.jobs import drop_effects
 from gateway.core.store.outgoing import mark_bounced
@@ -56,7 +56,7 @@ async def write_new(runtime: Runtime, units: list[Unit], seconds: float | None =
     statement.clauses.append(_not_new(statement, units))
     statement.insert([plan.changes.rows for plan in plans], f"{GROUP_NUMBER} NOT IN (TABLE not_new)")
     queue_for_indexer(statement, [task_id for plan in plans for task_id in plan.changes.to_index])
-    alone = not has_listeners(config, [plan.changes for plan in plans])
+    alone = not needs_announcing(config, [plan.changes for plan in plans])
     async with runtime.transaction(seconds=seconds, for_intake=True, one_statement=alone) as tx:
         tx.config = config  # a reload may have come since the plan
         left = {row[0] for row in await tx.db.fetch(*statement.ending_in("TABLE not_new"))}

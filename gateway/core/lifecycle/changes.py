@@ -71,7 +71,7 @@ class Changes:
         self.config = config
         self.rows: Rows = defaultdict(list)
         self.events: list[TaskEvent] = []
-        self.for_own_core: list[own_core.Handover] = []
+        self.for_own_core: list[own_core.CoreItem] = []
         self.to_index: list[UUID] = []
         self._new: dict[UUID, Row] = {}
         self._patches: dict[UUID, Row] = defaultdict(dict)
@@ -181,7 +181,7 @@ class Changes:
         """
 
 
-def has_listeners(config: Config, written: Sequence[Changes]) -> bool:
+def needs_announcing(config: Config, written: Sequence[Changes]) -> bool:
     """Whether `announce` has statements to run."""
     return bool(config.core.function) or events.has_calls(config, (event for each in written for event in each.events))
 
@@ -194,7 +194,7 @@ async def announce(tx: Transaction, written: Sequence[Changes]) -> None:
     if any(changes.rows.get(jobs.JOBS) for changes in written):
         tx.topics.add(jobs.TOPIC)
     await events.emit(tx, happened)
-    await own_core.hand_over(tx, [item for changes in written for item in changes.for_own_core])
+    await own_core.call_function(tx, [item for changes in written for item in changes.for_own_core])
 
 
 async def add_update(tx: Transaction, task: LockedTask, kind: str, body: str, author: Author) -> None:

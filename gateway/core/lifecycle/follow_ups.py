@@ -5,7 +5,7 @@ from uuid import UUID
 from gateway.core.db.ids import new_id
 from gateway.core.db.runtime import Transaction
 from gateway.core.lifecycle.changes import Changes, Draft
-from gateway.core.outbox.own_core import Handover
+from gateway.core.outbox.own_core import CoreItem
 from gateway.core.store.attachments import rows_of_updates
 from gateway.core.store.locked import LockedTask
 from gateway.model import Author
@@ -16,9 +16,10 @@ _UNSEEN = """
     FROM taskgate.updates WHERE task_id = $1 AND kind IN ('message', 'change', 'close')
     AND seq >= (SELECT min(seq) FROM taskgate.updates WHERE task_id = $1 AND seq > $2 AND may_open) ORDER BY seq
 """
-_INHERITED = (
-    "SELECT source, subject, url, labels, metadata, is_extra, owner, created_by FROM taskgate.tasks WHERE id = $1"
-)
+_INHERITED = """
+    SELECT source, subject, url, labels, metadata - 'merged_from' AS metadata, is_extra, owner, created_by
+    FROM taskgate.tasks WHERE id = $1
+"""
 # Clearing `may_open` keeps the messages from opening a second follow-up if the task is retried and ends again.
 _MARK_AS_CARRIED_OVER = """
     WITH messages AS (UPDATE taskgate.updates SET may_open = false WHERE task_id = $1 AND may_open)
@@ -53,7 +54,7 @@ async def open_follow_up(tx: Transaction, ended: LockedTask) -> None:
     )
     changes = Changes(tx.config)
     changes.add_task(draft)
-    changes.for_own_core.append(Handover(draft.id, None, first["delivery_id"]))
+    changes.for_own_core.append(CoreItem(draft.id, None, first["delivery_id"]))
     task, new_seqs = changes.added_task(draft.id), {first["seq"]: 0}
     if is_merged:
         changes.flag(task, "It begins with a message from a merged conversation: check whom a reply would reach.")

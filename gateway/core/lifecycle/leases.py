@@ -112,7 +112,7 @@ async def release(tx: Transaction, task: LockedTask, author: Author, given: Rele
     if delay is None:
         return
     await _back_off(tx, task, note or "Its back end is away.", delay)
-    if await tx.db.fetchval(_RELEASES, task.id) == RELEASES_TO_FLAG:
+    if not task.flag and await tx.db.fetchval(_RELEASES, task.id) >= RELEASES_TO_FLAG:
         changes = Changes(tx.config)
         changes.flag(task, f"{task.worker} has put this task off {RELEASES_TO_FLAG} times, and keeps trying.")
         await changes.write(tx)

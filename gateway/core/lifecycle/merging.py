@@ -18,7 +18,7 @@ from gateway.text import code_span
 # With no `origin`, a copy has no say in where a reply goes.
 _WRITTEN = """
     SELECT 0 AS seq, 'message' AS kind, body, format, unquoted, author, external_id, metadata, created_at,
-           false AS is_copy
+           follows_id IS NOT NULL AND metadata ? 'merged_from' AS is_copy
     FROM taskgate.tasks WHERE id = $1
     UNION ALL
     SELECT seq, kind, body, format, unquoted, author, external_id, metadata, created_at,

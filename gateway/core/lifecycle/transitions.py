@@ -103,4 +103,5 @@ MOVES = {
 
 def possible_calls(status: S, effect_started: bool = False) -> list[Move]:
     moves = [move for move, each in MOVES.items() if each.party != "gateway" and status in each.sources]
-    return [move for move in moves if not (move is Move.CANCEL and effect_started)]
+    moves += [Move.UNAPPROVE] if status is S.APPROVED else []
+    return [move for move in moves if not (move in (Move.CANCEL, Move.UNAPPROVE) and effect_started)]

@@ -26,7 +26,7 @@ _ITEMS = """
 """
 
 
-class Handover(NamedTuple):
+class CoreItem(NamedTuple):
     task_id: UUID
     seq: int | None  # of the update, or None if the task is new
     delivery_id: UUID | None
@@ -34,7 +34,7 @@ class Handover(NamedTuple):
     element: Any = None  # of the payload, where one delivery holds several items
 
 
-async def hand_over(tx: Transaction, items: list[Handover]) -> None:
+async def call_function(tx: Transaction, items: list[CoreItem]) -> None:
     if items and (function := tx.config.core.function):  # the config allows nothing but an identifier here
         await tx.db.execute("SET LOCAL enable_seqscan TO DEFAULT")
         task_ids, seqs, delivery_ids, payloads, elements = map(list, zip(*items, strict=True))

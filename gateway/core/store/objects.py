@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
-from gateway.core.db.runtime import Runtime
+from gateway.core.db.runtime import Runtime, Transaction
 from gateway.core.store.attachments import StoredFile
 from gateway.errors import Unavailable
 
@@ -62,7 +62,12 @@ class Uploads:
         if self.locations:
             with suppress(Unavailable):  # then they go when their time is up
                 async with self._runtime.transaction(seconds=1) as tx:
-                    await tx.db.execute(_GIVE_UP, self.locations)
+                    await give_up(tx, self.locations)
+
+
+async def give_up(tx: Transaction, locations: list[str]) -> None:
+    """Has those of the objects deleted now that no row has taken."""
+    await tx.db.execute(_GIVE_UP, locations)
 
 
 @asynccontextmanager

@@ -1,4 +1,4 @@
-"""Runs, which the history tells, and their logs."""
+"""Reads runs from a task's history, and stores their logs."""
 
 from typing import NamedTuple
 from uuid import UUID

@@ -24,7 +24,7 @@ _PARSE = """
     ) FROM unnest(taskgate.words($1)) word
 """
 _ALL_TEXT = "taskgate.text_of(id)"
-_OWN_TEXT = "concat_ws(' ', subject, left(external_id, 1000), author->>'id', author->>'name', left(body, 100000))"
+OWN_TEXT = "concat_ws(' ', subject, left(external_id, 1000), author->>'id', author->>'name', left(body, 100000))"
 # Reads tasks that the indexer has not reached, newest first, for a limited time. LIKE rules most of them out at a
 # sixth of the cost of splitting their words.
 _UNINDEXED = """
@@ -59,14 +59,14 @@ async def search(tx: Transaction, query: TaskQuery, fetch: "Fetch[RowT]", own_te
 async def _search(
     tx: Transaction, text: str, cursor: UUID | None, fetch: "Fetch[RowT]", own_text_only: bool
 ) -> Page[RowT]:
-    searched = _OWN_TEXT if own_text_only else _ALL_TEXT
+    searched = OWN_TEXT if own_text_only else _ALL_TEXT
     ((words, patterns, runs),) = await tx.db.fetch(_PARSE, text)
     if not words:
         return await fetch({f"{searched} ILIKE $": containing(text)})
     # The index knows which unspaced characters a task has, but not their order, nor which text they are in.
     exact = {
         f"taskgate.folded({searched}) LIKE ALL($)": runs,
-        f"array_to_tsvector(taskgate.words({_OWN_TEXT})) @@ $::text::tsquery": words if own_text_only else None,
+        f"array_to_tsvector(taskgate.words({OWN_TEXT})) @@ $::text::tsquery": words if own_text_only else None,
     }
     found = (words, await tx.db.fetchval(_UNINDEXED, words, patterns, UNINDEXED_SECONDS, cursor) + ids_in(text))
     # A common word fills the page from the newest tasks, and a rare one is quick in the index. The planner cannot

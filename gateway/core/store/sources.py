@@ -66,6 +66,6 @@ async def known_delivery_ids(tx: Transaction, source_name: str, ids: list[str]) 
     return {row[0] for row in await tx.db.fetch(query, source_name, ids)}
 
 
-async def take_lease(tx: Transaction, name: str, holder: UUID, seconds: float) -> bool:
+async def take_turn(tx: Transaction, name: str, holder: UUID, seconds: float) -> bool:
     """Takes or renews the right to read a source, unless another holder has it. Zero seconds give it back."""
     return bool(await tx.db.fetchval(_TAKE_LEASE, name, holder, seconds))

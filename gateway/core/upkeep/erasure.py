@@ -61,8 +61,13 @@ _ERASE_COPIES = """
         UPDATE taskgate.updates SET body = '(erased)', unquoted = NULL, author = $3, external_id = NULL,
             may_open = false, metadata = jsonb_build_object('merged_from', $2::text)
         WHERE task_id = $1 AND metadata->>'merged_from' = $2 RETURNING seq, delivery_id
+    ), opening AS (  -- of a follow-up that began with a copy
+        UPDATE taskgate.tasks SET body = '(erased)', unquoted = NULL, author = $3, external_id = NULL,
+            metadata = jsonb_build_object('merged_from', $2::text)
+        WHERE id = $1 AND follows_id IS NOT NULL AND metadata->>'merged_from' = $2 RETURNING 0
     ), files AS (
-        DELETE FROM taskgate.attachments WHERE task_id = $1 AND seq IN (SELECT seq FROM copies) RETURNING sha256
+        DELETE FROM taskgate.attachments
+        WHERE task_id = $1 AND seq IN (SELECT seq FROM copies UNION ALL TABLE opening) RETURNING sha256
     )
     SELECT ARRAY(SELECT delivery_id FROM copies WHERE delivery_id IS NOT NULL), ARRAY(SELECT sha256 FROM files)
 """
@@ -76,7 +81,7 @@ async def erase(tx: Transaction, task: LockedTask) -> None:
     for (merged_id,) in await tx.db.fetch("SELECT id FROM taskgate.tasks WHERE merged_into = $1", task.id):
         await erase(tx, await lock_task(tx, merged_id))
     if task.merged_into:
-        await _erase_copies(tx, task.id, task.merged_into)
+        await _erase_copies(tx, task.id, task.merged_into, set())
     own = (await deliveries_by_root(tx, [task.id])).get(task.id, [])
     await erase_content(tx, own + await unused_deliveries(tx, task, own))
     await delete_tree(tx, task)
@@ -90,8 +95,9 @@ async def erase(tx: Transaction, task: LockedTask) -> None:
         await resume_if_settled(tx, parent)
 
 
-async def _erase_copies(tx: Transaction, merged_id: UUID, kept_id: UUID) -> None:
+async def _erase_copies(tx: Transaction, merged_id: UUID, kept_id: UUID, passed: set[UUID]) -> None:
     """Empties what a merge copied, in the kept task's conversation and wherever that was merged to in turn."""
+    passed.add(kept_id)
     await lock_conversation_of(tx, kept_id)
     same = "conversation_id = (SELECT conversation_id FROM taskgate.tasks WHERE id = $1)"
     for kept in await select_tasks(tx, same, kept_id):
@@ -99,8 +105,8 @@ async def _erase_copies(tx: Transaction, merged_id: UUID, kept_id: UUID) -> None
         await erase_content(tx, deliveries)
         await tx.db.execute(_FREE_BLOBS, blobs)
         await text_changed(tx, kept.id)
-        if kept.merged_into and kept.id == kept_id:
-            await _erase_copies(tx, merged_id, kept.merged_into)
+        if kept.merged_into and kept.merged_into not in passed:
+            await _erase_copies(tx, merged_id, kept.merged_into, passed)
 
 
 async def deliveries_by_root(tx: Transaction, task_ids: list[UUID]) -> dict[UUID, list[UUID]]:

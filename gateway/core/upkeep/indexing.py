@@ -3,7 +3,7 @@
 import re
 
 from gateway.core.db.runtime import Transaction
-from gateway.core.store.search import text_changed
+from gateway.core.store.search import OWN_TEXT, text_changed
 
 BATCH = 200
 STEP_SECONDS = 0.2
@@ -29,7 +29,7 @@ _TAKE_DUE = f"""
 _READ_PLAIN = f"""
     SELECT id, CASE WHEN octet_length(text) <= {PLAIN_BYTES} THEN text END FROM (
         SELECT id, CASE WHEN octet_length(body) <= {PLAIN_BYTES} AND last_seq <= {PLAIN_UPDATES}
-            THEN taskgate.text_of(id)
+            THEN CASE WHEN last_seq = 1 THEN {OWN_TEXT} ELSE taskgate.text_of(id) END
         END AS text FROM taskgate.tasks WHERE id = ANY($1) OFFSET 0
     ) texts
 """

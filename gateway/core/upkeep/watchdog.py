@@ -65,7 +65,7 @@ async def _watch(tx: Transaction, worker: str) -> None:
         await _wake(tx, worker, found[0])
     else:
         stalled = await select_tasks(tx, condition + str(BATCH), worker, settings.stall_seconds, skip_locked=True)
-        await _flag(tx, stalled, f"{worker} has stopped claiming tasks.")
+        await _call_for_attention(tx, stalled, f"{worker} has stopped claiming tasks.")
 
 
 async def watch_alone(tx: Transaction, worker: str, task_id: UUID, handed_over_at: datetime) -> bool:
@@ -81,7 +81,7 @@ async def watch_alone(tx: Transaction, worker: str, task_id: UUID, handed_over_a
     if found[0].wakes < settings.max_wakes:
         await _wake(tx, worker, found[0])
         return True
-    await _flag(tx, found, f"{worker} was given this task, but has started no run on it.")
+    await _call_for_attention(tx, found, f"{worker} was given this task, but has started no run on it.")
     return False
 
 
@@ -100,7 +100,7 @@ async def _wake(tx: Transaction, worker: str, task: LockedTask) -> None:
     await enqueue_calls(tx, calls)
 
 
-async def _flag(tx: Transaction, tasks: list[LockedTask], note: str) -> None:
+async def _call_for_attention(tx: Transaction, tasks: list[LockedTask], note: str) -> None:
     """The oldest task holds the count of wakes. It is flagged last, or the rest of a long backlog would start anew."""
     oldest, changes = tasks[0], Changes(tx.config)
     for task in tasks[1:] if len(tasks) == BATCH else tasks:

@@ -168,6 +168,12 @@ async def test_staff_forward_a_customers_mail(desk, relay):
     assert unproved["author"]["id"] == "mira@staff.example.com"
 
 
+async def test_a_forwarded_form_is_answered_at_its_reply_to(desk, relay):
+    gateway, form = await desk(PROVED, source=STAFF), FORWARD.replace("\nTo:", "\nReply-To: home@example.org\nTo:")
+    await answered(gateway, await opened(gateway, body=form, Subject="Fwd: Wrong size", **MIRA))
+    assert relay.mails[0].recipients == ["home@example.org"]
+
+
 async def test_staff_who_answer_the_customer_make_no_work(desk):
     gateway = await desk(PROVED, source=STAFF)
     task = await answered(gateway, await opened(gateway, Message_ID="<1@x>"))

@@ -141,6 +141,13 @@ async def test_a_delivery_that_cannot_be_read_is_kept_and_holds_no_round_back(st
     assert [each["outcome"] for each in (await node.get("/v1/deliveries"))["items"]] == ["failed"]
 
 
+async def test_on_a_quiet_hook_a_payload_that_never_comes_is_failed_by_the_clock(start, hub, db):
+    hub.record(HOOK, "issues", None)["delivered_at"] = "2026-01-01T00:00:00Z"
+    await start(source(hub))
+    await until(lambda: db.count("deliveries WHERE outcome = 'failed'"))
+    assert await db.count("deliveries") == 1
+
+
 async def test_a_delivery_that_arrived_unreadable_is_still_fetched(start, hub, db):
     sound = hub.record(HOOK, "issues", event("opened"))
     before = await start(source(hub, hooks=[]))

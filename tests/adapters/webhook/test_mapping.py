@@ -38,9 +38,9 @@ def test_a_broken_mapping_names_its_key_and_field(key, template, problem):
 
 
 @pytest.mark.parametrize("each", ["payload.rows", " {{ payload.rows }}"])
-@pytest.mark.parametrize("settings", [{}, {"dedupe_key": "{{ payload.id }}"}])
+@pytest.mark.parametrize("settings", [{}, *({"dedupe_key": f"{{{{ payload.{name} }}}}"} for name in ("id", "item"))])
 def test_elements_are_not_each_others_duplicates(each, settings):
-    payload = {"id": 1, "rows": [{"title": "a"}, {"title": "b"}]}
+    payload = {"id": 1, "item": 2, "rows": [{"title": "a"}, {"title": "b"}]}
     first, second = read_all(payload, {"webhook-id": "m"}, each=each, **settings)
     assert (first.subject, second.subject) == ("a", "b")
     assert first.dedupe_key != second.dedupe_key

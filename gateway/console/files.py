@@ -1,0 +1,39 @@
+"""A task's attachments, and its mail as it was received."""
+
+from aiohttp import web
+
+from gateway.api import tasks
+from gateway.api.http import download as as_download
+from gateway.console.deliveries import readable
+from gateway.console.visit import Visit
+from gateway.core.store import deliveries
+from gateway.errors import Forbidden, NotFound
+from gateway.model.words import IMAGE_TYPES
+
+
+async def show_original(visit: Visit) -> web.Response:
+    """Only for mail. Other raw input can hold credentials, and is for admins."""
+    if not visit.caller.reads_all:
+        raise Forbidden(f"this is not open to your role, {visit.caller.role}")
+    task, seq = await visit.call(tasks.get_task), visit.number("seq")
+    async with visit.services.runtime.transaction(reading=True) as tx:
+        delivery = await deliveries.of_message(tx, task.id, seq)
+    raw = (await deliveries.read_request(visit.services.runtime, delivery)).body
+    if (text := await readable(visit, delivery, raw)) is None:
+        raise NotFound("this input has no original mail")
+    is_whole_mail = bool(delivery.envelope) or delivery.headers.get("content-type") == "message/rfc822"
+    if "download" in visit.query and is_whole_mail:
+        return await as_download(visit.services.runtime, raw, "original.eml", "application/octet-stream")
+    return await visit.render("original.html", task=task, seq=seq, text=text, delivery=delivery, is_whole=is_whole_mail)
+
+
+async def download(visit: Visit) -> web.Response:
+    return await visit.call(tasks.get_attachment)
+
+
+async def preview(visit: Visit) -> web.Response:
+    response = await visit.call(tasks.get_attachment)
+    if response.content_type not in IMAGE_TYPES:
+        raise NotFound("only plain pictures have a preview")
+    del response.headers["Content-Disposition"]
+    return response
