@@ -9,7 +9,7 @@ from schemathesis import GenerationMode, checks
 
 from gateway.api.call import Route
 from gateway.api.openapi import document
-from gateway.api.routes import ADMIN, ROUTES
+from gateway.api.routes import ADMINS, ROUTES
 from gateway.schemas import Key, NewKey
 from tests.support.gateway import ADMIN_KEY, WITH_WAYS_OUT, letter
 
@@ -45,7 +45,7 @@ def test_a_new_route_appears_in_a_valid_document():
     async def copy_key(call: object, body: NewKey) -> Key:
         """Copy a key."""
 
-    described = document([*ROUTES, Route("POST", "/v1/keys/{id}/copy", copy_key, ADMIN, 201)])
+    described = document([*ROUTES, Route("POST", "/v1/keys/{id}/copy", copy_key, ADMINS, 201)])
     schemathesis.openapi.from_dict(described).validate()
     answer = described["paths"]["/v1/keys/{id}/copy"]["post"]["responses"]["201"]
     assert answer["content"]["application/json"]["schema"] == {"$ref": "#/components/schemas/Key"}

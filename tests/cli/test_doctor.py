@@ -10,7 +10,7 @@ import trustme
 
 from gateway.cli.checks import listeners, sources
 from gateway.cli.checks.database import PROBE_STEPS, checked_database
-from gateway.cli.checks.report import Report
+from gateway.cli.checks.report import Checkup
 from gateway.config import Smtp, parse_config
 from gateway.core.db import inspection
 from gateway.errors import PermanentFailure
@@ -35,7 +35,7 @@ async def doctor(folder, *arguments):
 
 
 async def examine(url, folder, more=""):
-    report, config = Report(), parse_config(tomllib.loads(f"{CONFIG}\n{more}") | {"database": {"url": url}})
+    report, config = Checkup(), parse_config(tomllib.loads(f"{CONFIG}\n{more}") | {"database": {"url": url}})
     async with checked_database(report, config, folder):
         return {step.name: step for step in report.steps}
 
@@ -97,7 +97,7 @@ def test_a_certificates_end(folder, days, status):
     issued = trustme.CA().issue_cert("localhost", not_after=datetime.now(UTC) + timedelta(days=days))
     issued.private_key_and_cert_chain_pem.write_to_path(folder / "tls.pem")
     settings = Smtp.model_validate({"tls_cert": "tls.pem"}, context={"folder": folder})
-    listeners.check_certificate(report := Report(), settings, None)
+    listeners.check_certificate(report := Checkup(), settings, None)
     assert report.steps[0].status == status
 
 
@@ -108,7 +108,7 @@ async def test_a_source_that_hangs_or_refuses_hides_no_other(monkeypatch):
     config = parse_config(tomllib.loads(CONFIG))
     config.adapters["repo"].check, config.adapters["chat"].check = refuse, asyncio.Event().wait
     monkeypatch.setattr(sources, "SECONDS", 0.1)
-    await sources.check_credentials(report := Report(), config)
+    await sources.check_credentials(report := Checkup(), config)
     assert [step.status for step in report.steps] == ["skipped", "failed", "failed", "skipped"]
     assert report.steps[1].detail == "Bad credentials"
 

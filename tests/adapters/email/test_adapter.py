@@ -19,5 +19,5 @@ def test_an_address_needs_its_domain():
 
 
 def test_http_needs_a_secret():
-    with pytest.raises(Unauthorized, match="SMTP only"):
+    with pytest.raises(Unauthorized, match="no mail over HTTP"):
         ADAPTER.verify(Request(mail()), NOW)
