@@ -12,6 +12,8 @@ from benchmarks.soak.proxy import Mishap
 from benchmarks.soak.world import World
 
 COMMITS_HIT = 8
+PROMOTION = "standby promoted"
+ROUNDS_A_PROMOTION = 3  # each copies the whole database, which grows to gigabytes
 
 
 class Faults:
@@ -27,7 +29,7 @@ class Faults:
             "connections frozen": self._freeze,
             "cut after COMMIT": lambda: self._hit_commits("cut"),
             "frozen after COMMIT": lambda: self._hit_commits("freeze"),
-            "standby promoted": world.cluster.fail_over,
+            PROMOTION: world.cluster.fail_over,
             "object storage away": self._take_storage_away,
             "rolling config change": self._roll_config,
         }
@@ -37,8 +39,9 @@ class Faults:
     def plan(self, count: int) -> list[str]:
         """Shuffled rounds, so that every kind comes once before any comes again."""
         names: list[str] = []
-        while len(names) < count:
-            names += self._chance.sample(list(self.kinds), len(self.kinds))
+        for number in range(count):
+            kinds = [name for name in self.kinds if name != PROMOTION or number % ROUNDS_A_PROMOTION == 0]
+            names += self._chance.sample(kinds, len(kinds))
         return names[:count]
 
     async def _restart(self, how: signal.Signals) -> None:

@@ -14,9 +14,9 @@ from standardwebhooks import Webhook
 from benchmarks.soak.nodes import FOR_A_WORKER, OBJECT_BYTES, SECRET
 from benchmarks.support.wrk import Post
 
-SOURCES = {"webhook": 35, "github": 20, "slack": 20, "email": 15, "mailbox": 5, "delegation": 5}
+SOURCES = {"webhook": 55, "github": 25, "slack": 5, "email": 10, "mailbox": 3, "delegation": 2}
 REPLY_SHARE = 0.1  # of conversations, which get one to three
-WORKED_SHARE = 0.03  # working a task costs far more than taking it in
+WORKED_SHARE = 0.01  # working a task costs far more than taking it in
 ASTRAY_SHARE = 0.05
 LARGE_FILE_ONE_IN = 10  # mails. Such a mail and its file both go to object storage
 MARK = r"mark(\d+)x"

@@ -31,7 +31,9 @@ _NAMED_OBJECTS = """
 _RESULTS = "SELECT metadata->'result'->>'id' FROM taskgate.updates WHERE metadata ? 'result'"
 _UNFINISHED = """
     SELECT id || ' ' || status FROM taskgate.tasks WHERE worker IS NOT NULL AND taskgate.phase(status) <> 'completed'
-    UNION ALL SELECT 'mail in the mailbox' FROM taskgate.pollers WHERE coalesce((cursor->'uid')::integer, 0) < $1
+    UNION ALL SELECT kind || ' job ' || status FROM taskgate.jobs
+    UNION ALL SELECT 'mail in the mailbox' FROM taskgate.pollers,
+        generate_series(coalesce((cursor->'uid')::integer, 0) + 1, $1)
 """
 
 
@@ -112,7 +114,7 @@ class Ledger:
             "results lost": list(self.results - {row[0] for row in await _fetch(url, _RESULTS)}),
             **self._compare_effects(),
             "permanent errors": list(self.errors),
-            "tasks stuck": list(await unfinished(url)),
+            "tasks or jobs stuck": list(await unfinished(url)),
         }
 
 

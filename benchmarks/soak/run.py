@@ -1,9 +1,9 @@
 """One soak, from an empty database to the verdict."""
 
 import asyncio
+import math
 import time
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,9 +19,9 @@ from benchmarks.soak.workers import Worker
 from benchmarks.soak.world import World, new_world
 from benchmarks.support.errors import BenchmarkError
 
-WORKERS = {"support": 6, "research": 2}
+WORKERS = {"support": 16, "research": 4}
 RECOVERY_SECONDS = 180
-SETTLE_SECONDS = 90
+SETTLE_SECONDS = 90  # with no progress, after which what is left counts as stuck
 BOTH_MORTAL_SHARE = 0.2  # of the run. After it one node is spared, so that its memory can be followed.
 
 
@@ -105,8 +105,11 @@ class _Run:
             await asyncio.sleep(1)
 
     async def _settle(self) -> None:
-        with suppress(TimeoutError):  # the comparison names what is left
-            async with asyncio.timeout(SETTLE_SECONDS):
-                last_uid = await self._world.dovecot.do(lambda client: max(client.search(), default=0))
-                while await unfinished(self._world.cluster.primary.url, last_uid):
-                    await asyncio.sleep(1)
+        last_uid = await self._world.dovecot.do(lambda client: max(client.search(), default=0))
+        fewest, deadline = math.inf, math.inf
+        while (
+            left := len(await unfinished(self._world.cluster.primary.url, last_uid))
+        ) and time.monotonic() < deadline:
+            if left < fewest:
+                fewest, deadline = left, time.monotonic() + SETTLE_SECONDS
+            await asyncio.sleep(3)

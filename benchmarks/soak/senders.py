@@ -10,7 +10,7 @@ from benchmarks.soak.inputs import Input
 from benchmarks.soak.ledger import Ledger
 from tests.support.dovecot import Dovecot
 
-SENDERS = 64
+SENDERS = 128
 _POSTS = {"webhook": inputs.webhook, "github": inputs.github, "slack": inputs.slack}
 
 
