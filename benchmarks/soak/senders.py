@@ -27,6 +27,8 @@ class Senders:
 
     async def _send_some(self, conversations: Iterator[list[Input]]) -> None:
         for first, *replies in conversations:
+            if asyncio.current_task().cancelling():  # the SMTP client can swallow a cancellation
+                return
             while first.number > self.allowed:
                 await asyncio.sleep(0.05)
             opened = await self._deliver(first, None)

@@ -1,4 +1,4 @@
-"""A process that answers on the node's ports. It reads its orders on standard input, and stops when that closes."""
+"""A process that answers on the node's ports. It reads its orders on standard input, and stops on SIGTERM."""
 
 import asyncio
 import os
@@ -39,11 +39,17 @@ def encode(order: Start | Config) -> bytes:
     return len(content).to_bytes(8) + content
 
 
+class _Orders(asyncio.StreamReaderProtocol):
+    def eof_received(self) -> bool:
+        """The main process was killed. To finish what is in flight would keep the ports from its successor."""
+        os._exit(1)
+
+
 async def _serve() -> None:
     loop, orders, task = asyncio.get_running_loop(), asyncio.StreamReader(), asyncio.current_task()
     assert task
     loop.add_signal_handler(signal.SIGTERM, lambda: task.cancelling() or task.cancel())
-    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(orders), sys.stdin)
+    await loop.connect_read_pipe(lambda: _Orders(orders), sys.stdin)
     confirmations = os.dup(1)
     os.dup2(2, 1)  # an adapter's stray print must not pass for one
 
@@ -68,7 +74,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGHUP):  # a terminal sends these to all, and the main process acts on them
         signal.signal(number, signal.SIG_IGN)
     try:
-        with suppress(asyncio.CancelledError, asyncio.IncompleteReadError, BrokenPipeError):
+        with suppress(asyncio.CancelledError, BrokenPipeError):
             # The main process cannot use this faster loop: it starts PostgreSQL as another user.
             run(_serve(), uvloop.new_event_loop)
     except TaskgateError as error:

@@ -90,9 +90,9 @@ class _Child:
                 await self.start()
 
     async def stop(self) -> None:
-        if self._process and self._process.stdin:
-            self._process.stdin.close()
-            with suppress(TimeoutError):
+        if self._process:
+            with suppress(ProcessLookupError, TimeoutError):
+                self._process.terminate()
                 await asyncio.wait_for(self._process.wait(), STOP_SECONDS)
             self._kill()
 

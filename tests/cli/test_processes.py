@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 import aiohttp
 import pytest
 
+from gateway.app import DRAIN_SECONDS
 from tests.support.command import serving, taskgate
 from tests.support.gateway import ADMIN_KEY, Node
 from tests.support.waiting import until
@@ -92,8 +93,6 @@ async def test_the_memory_budget_is_shared_and_children_end_with_a_killed_parent
             writer.write(b"POST /in/open HTTP/1.1\r\nHost: x\r\nContent-Length: 900000\r\n\r\n" + b" " * 500_000)
             await asyncio.sleep(0.05)
         assert {await metric(gateway, "taskgate_in_flight_bytes") for _ in range(10)} == {1_500_000}
-        for writer in stalled:
-            writer.close()
 
         second = await taskgate(
             folder, "serve", "--processes", "2", "--http", process.url[7:], TASKGATE_DATABASE_URL=db.url
@@ -101,7 +100,9 @@ async def test_the_memory_budget_is_shared_and_children_end_with_a_killed_parent
         assert "cannot listen" in second.err
         last = children(process)
         process.kill()
-        await until(lambda: all(map(is_gone, last)))
+        await until(lambda: all(map(is_gone, last)), DRAIN_SECONDS - 1)  # so not after waiting for the stalled senders
+        for writer in stalled:
+            writer.close()
 
 
 async def test_a_count_that_makes_no_sense_is_refused(folder):
