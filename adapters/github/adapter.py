@@ -49,7 +49,8 @@ class GitHubAdapter(Adapter[GitHubConfig]):
         return any(name.lower().encode() in request.body.lower() for name in self.config.mention)
 
     def normalize(self, request: Request) -> Normalized:
-        payload = read_payload(request)
+        floats: list[str] = []
+        payload = read_payload(request, floats)
         name = request.headers.get("x-github-event")
         if not name:
             raise Malformed("the X-GitHub-Event header is missing")
@@ -70,7 +71,7 @@ class GitHubAdapter(Adapter[GitHubConfig]):
         # What the API lists changes with time, so such an event is known by its id and not by its content.
         delivery = self.delivery_id(request) or ""
         polled_id = delivery if delivery.startswith(POLLED) and self.config.repos else None
-        item.dedupe_key = polled_id or fingerprint(event, payload)
+        item.dedupe_key = polled_id or fingerprint(event, payload, bool(floats))
         add_twin_keys(item, event, self.config, polled_id)
         return [item]
 

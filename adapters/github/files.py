@@ -25,7 +25,7 @@ def _own_uploads(web_url: str) -> re.Pattern[str]:
 
 
 def linked_files(text: str, config: GitHubConfig, already_in: str = "") -> list[File]:
-    if not any(hint in text for hint in _HINTS):
+    if "/" not in text or not any(hint in text for hint in _HINTS):
         return []
     pattern = f"{_own_uploads(config.web_url).pattern}|{_IMAGE_HOSTS}"
     old = set(re.findall(pattern, already_in))

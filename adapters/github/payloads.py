@@ -25,8 +25,6 @@ EVENTS = {
     "discussion_comment": "discussion",
 }
 _SURROUNDINGS = {"repository", "organization", "enterprise", "installation"}
-# Finds floats: translated, and with the digits removed, each shows as `:.`. A false match only takes the slow way.
-_OUTLINE = bytes.maketrans(b"[,e", b"::.")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
 
 
@@ -129,7 +127,7 @@ class Event(BaseModel):
         return bool(self.changes.old_item or self.changes.new_item)
 
 
-def read_payload(request: Request) -> dict[str, Any]:
+def read_payload(request: Request, floats: list[str] | None = None) -> dict[str, Any]:
     if not (body := request.body):
         raise Malformed("the event has no payload")
     if request.content_type == FORM and not body.lstrip().startswith(b"{"):
@@ -137,7 +135,7 @@ def read_payload(request: Request) -> dict[str, Any]:
         if not isinstance(field, str):
             raise Malformed("a form from GitHub has one `payload` field; or send Content-Type application/json")
         body = field.encode()
-    payload = parse_json(body)
+    payload = parse_json(body, floats=floats)
     if not isinstance(payload, dict):
         raise Malformed("a GitHub event is a JSON object")
     return payload
@@ -153,19 +151,18 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     return event
 
 
-def fingerprint(event: Event, payload: dict[str, Any]) -> str:
+def fingerprint(event: Event, payload: dict[str, Any], has_floats: bool) -> str:
     """The same however the JSON is spelled or ordered, and whichever hook sent it. The delivery's id is unsigned."""
     what_happened = {name: value for name, value in payload.items() if name not in _SURROUNDINGS}
-    return hashlib.sha256(_canonical([event.repository.id, what_happened])).hexdigest()
+    return hashlib.sha256(_canonical([event.repository.id, what_happened], has_floats)).hexdigest()
 
 
-def _canonical(value: Any) -> bytes:
+def _canonical(value: Any, has_floats: bool) -> bytes:
     """What `json.dumps(sort_keys=True)` writes, which stored keys were made of. msgspec takes a third of the time,
-    but spells fractions and characters beyond ASCII its own way."""
-    compact = msgspec.json.encode(value, order="sorted")
-    if b":." in compact.translate(_OUTLINE, b"0123456789-"):
+    but spells floats and characters beyond ASCII its own way."""
+    if has_floats:
         return json.dumps(value, sort_keys=True).encode()
-    text = msgspec.json.format(compact, indent=0)
+    text = msgspec.json.format(msgspec.json.encode(value, order="sorted"), indent=0)
     if text.isascii() and b"\x7f" not in text:
         return text
     return _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text.decode()).encode()

@@ -5,7 +5,8 @@ import codecs
 import json
 import math
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -62,23 +63,29 @@ def _as_utf8(data: bytes, charset: str | None) -> bytes:
     return data if is_utf8 else decode_text(data, charset).encode(errors="replace")
 
 
-def parse_json(data: bytes, charset: str | None = None) -> Any:
-    """The value, with no NUL or lone surrogate in its strings and null for NaN."""
+def parse_json(data: bytes, charset: str | None = None, *, floats: list[str] | None = None) -> Any:
+    """The value, with no NUL or lone surrogate in its strings and null for NaN.
+
+    `floats`, if given, gets the spelling of each number that is no integer.
+    """
     if charset and (encoding := _encoding(charset)) and not encoding.name.startswith("utf"):
         data = _as_utf8(data, charset)
+    read_float = _finite if floats is None else partial(_noted, floats)
     try:
-        value, may_be_unstorable = msgspec.json.decode(data), b"\\" in data and b"\\u0000" in data
+        value = msgspec.json.Decoder(float_hook=read_float).decode(data)
+        may_be_unstorable = b"\\" in data and b"\\u0000" in data
     except (ValueError, RecursionError):
-        value, may_be_unstorable = _parse_leniently(data), True
+        value, may_be_unstorable = _parse_leniently(data, read_float), True
     if len(data) - len(data.replace(b"{", b"").replace(b"[", b"")) > JSON_DEPTH:  # several times as fast as `count`
         _check_depth(value)
     return storable_json(value) if may_be_unstorable else value
 
 
-def _parse_leniently(data: bytes) -> Any:
+def _parse_leniently(data: bytes, read_float: Callable[[str], float | None]) -> Any:
     """Senders also write UTF-16, a byte-order mark, NaN, and line breaks inside strings."""
     try:
-        return _JSON.decode(data.decode(json.detect_encoding(data), "surrogatepass"))
+        decoder = json.JSONDecoder(strict=False, parse_float=read_float, parse_constant=read_float)
+        return decoder.decode(data.decode(json.detect_encoding(data), "surrogatepass"))
     except RecursionError:
         raise Malformed(f"the JSON is nested deeper than {JSON_DEPTH} levels") from None
     except UnicodeDecodeError as error:
@@ -93,7 +100,9 @@ def _finite(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-_JSON = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
+def _noted(floats: list[str], text: str) -> float | None:
+    floats.append(text)
+    return _finite(text)
 
 
 def _check_depth(value: Any) -> None:

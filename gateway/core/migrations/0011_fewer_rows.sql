@@ -1,6 +1,9 @@
 SET LOCAL lock_timeout = '10s';
-LOCK taskgate.tasks IN SHARE UPDATE EXCLUSIVE MODE;
+LOCK taskgate.tasks, taskgate.search IN SHARE UPDATE EXCLUSIVE MODE;
 SET LOCAL lock_timeout = '250ms';
+
+-- In KB. A backlog's words then enter the index in fewer passes. The indexer empties this list when it has caught up.
+ALTER INDEX taskgate.search_by_word SET (gin_pending_list_limit = 16384);
 
 ALTER VIEW taskgate.history RESET (check_option);
 

@@ -60,6 +60,14 @@ async def index_some(tx: Transaction) -> bool:
     return bool(rest) or len(due) >= BATCH
 
 
+async def merge_new_words(tx: Transaction) -> None:
+    """PostgreSQL keeps them in a list until there are many, and each search reads through that. Only an owner may ask."""
+    await tx.db.execute("""
+        SELECT gin_clean_pending_list(oid) FROM pg_class
+        WHERE oid = 'taskgate.search_by_word'::regclass AND pg_has_role(relowner, 'USAGE')
+    """)
+
+
 def plain_words(text: str) -> str:
     """What `taskgate.words` makes of ASCII, at a fraction of its cost. Other text depends on the database's locale."""
     words = text.encode().translate(_ONLY_WORDS)
