@@ -42,6 +42,7 @@ async def photograph(gateway: Node, path: str) -> None:
         page = await browser.new_page(base_url=gateway.url, viewport={"width": 1120, "height": 896})
         await page.request.post("/sign-in", form={"key": ADMIN_KEY})
         await page.goto(path)
+        await page.wait_for_timeout(2000)  # the button to approve is grey at first
         await page.screenshot(path=PICTURE)
         await browser.close()
 

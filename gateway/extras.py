@@ -22,7 +22,8 @@ def _with_extra(extra: str) -> list[str]:
     """From where this copy came, as pip noted it. The name alone could fetch a stranger's package."""
     origin = json.loads(distribution("taskgate").read_text("direct_url.json") or '{"url": "file:///path/to/taskgate"}')
     if repository := origin.get("vcs_info"):
-        return [f"taskgate[{extra}] @ {repository['vcs']}+{origin['url']}@{repository['commit_id']}"]
+        url = origin["url"].replace("file:///", "file://localhost/")  # older pips demand a host here
+        return [f"taskgate[{extra}] @ {repository['vcs']}+{url}@{repository['commit_id']}"]
     if origin.get("dir_info", {}).get("editable"):
         return ["--editable", f"{unquote(urlsplit(origin['url']).path)}[{extra}]"]
     return [f"taskgate[{extra}] @ {origin['url']}"]

@@ -51,7 +51,7 @@ async def test_it_takes_a_mail_from_a_mailbox_to_an_approved_reply(origin, folde
             async with serving(folder, program=program):
                 await until(is_reading, 60)
                 await dovecot.add(letter("Where is my parcel?"))
-                [task] = await until(lambda: listed("tasks", "--status", "PENDING_APPROVAL"), 60)
+                [task] = await until(lambda: listed("tasks", "--status", "PENDING_APPROVAL"), 30)
                 await taskgate(folder, "tasks", "approve", task["id"], program=program)
                 [reply] = await until(lambda: relay.mails)
     assert (reply.recipients, reply.text()) == (["ana@example.org"], "It ships today.")

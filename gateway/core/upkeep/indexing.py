@@ -61,7 +61,7 @@ async def index_some(tx: Transaction) -> bool:
 
 
 async def merge_new_words(tx: Transaction) -> None:
-    """PostgreSQL keeps them in a list until there are many, and each search reads through that. Only an owner may ask."""
+    """PostgreSQL lists them until there are many, and each search reads that list. Only the index's owner may ask."""
     await tx.db.execute("""
         SELECT gin_clean_pending_list(oid) FROM pg_class
         WHERE oid = 'taskgate.search_by_word'::regclass AND pg_has_role(relowner, 'USAGE')
