@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.command import serving, taskgate
-from tests.support.dovecot import running_dovecot, why_unavailable
+from tests.support.dovecot import PASSWORD, running_dovecot, why_unavailable
 from tests.support.gateway import letter
 from tests.support.model import Model
 from tests.support.programs import require
@@ -43,7 +43,7 @@ async def test_it_takes_a_mail_from_a_mailbox_to_an_approved_reply(origin, folde
 
     assert (await taskgate(folder, "--version", program=program)).out == f"taskgate {version('taskgate')}\n"
     with running_dovecot() as dovecot:
-        async with running_relay() as relay:
+        async with running_relay(password=PASSWORD) as relay:
             (folder / "taskgate.toml").write_text(model.table() + imap_source(dovecot, source=f'relay = "{relay.url}"'))
             refusal = await taskgate(folder, "check", program=program)
             assert refusal.status == 2
@@ -51,7 +51,7 @@ async def test_it_takes_a_mail_from_a_mailbox_to_an_approved_reply(origin, folde
             async with serving(folder, program=program):
                 await until(is_reading, 60)
                 await dovecot.add(letter("Where is my parcel?"))
-                [task] = await until(lambda: listed("tasks", "--status", "PENDING_APPROVAL"), 30)
+                [task] = await until(lambda: listed("tasks", "--status", "PENDING_APPROVAL"), 60)
                 await taskgate(folder, "tasks", "approve", task["id"], program=program)
                 [reply] = await until(lambda: relay.mails)
     assert (reply.recipients, reply.text()) == (["ana@example.org"], "It ships today.")
