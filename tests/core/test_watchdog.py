@@ -104,6 +104,16 @@ async def test_a_backlog_gets_one_series_of_wakes_and_is_flagged_whole(start, co
     assert await db.count("tasks WHERE NOT needs_attention") == 0
 
 
+async def test_a_locked_oldest_task_starts_no_series_on_the_next(start, config, after, db):
+    node = await start(config=config)
+    oldest, _ = [await node.create(worker="support") for _ in range(2)]
+    await after(600)
+    async with db.holding(f"SELECT FROM taskgate.tasks WHERE id = '{oldest['id']}' FOR NO KEY UPDATE"):
+        await patrol(node.runtime)
+    await patrol(node.runtime)
+    assert await db.count(f"tasks WHERE wakes > 0 AND id <> '{oldest['id']}'") == 0
+
+
 async def test_only_a_claim_counts_as_recovery(gateway, after):
     async def health():
         return (await gateway.get("/v1/workers"))["items"][0]

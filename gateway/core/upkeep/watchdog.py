@@ -58,7 +58,9 @@ async def _watch(tx: Transaction, worker: str) -> None:
     if await tx.db.fetchval(_IS_COOLING, worker) or await was_paused_within(tx, worker, settings.stall_seconds):
         return
     condition = f"{_OVERDUE} AND NOT needs_attention ORDER BY claimable_at, id LIMIT "
-    if not (found := await select_tasks(tx, condition + "1", worker, settings.stall_seconds, skip_locked=True)):
+    # The oldest holds the count of wakes. If it is locked, the next must not begin a count of its own.
+    oldest = f"id = (SELECT id FROM taskgate.tasks WHERE {condition} 1) AND {_OVERDUE}"
+    if not (found := await select_tasks(tx, oldest, worker, settings.stall_seconds, skip_locked=True)):
         return
     await tx.db.execute(_BEGIN_STALL, worker)
     if found[0].wakes < settings.max_wakes:
