@@ -12,7 +12,7 @@ import aiohttp
 import pytest
 
 from tests.support.command import serving, taskgate
-from tests.support.first_release import install_first_release
+from tests.support.first_release import install_first_release, is_in_history
 from tests.support.gateway import ADMIN_KEY, SECRET, Node, Run
 from tests.support.waiting import until
 
@@ -30,6 +30,8 @@ worker = "support"
 
 @pytest.fixture(scope="module")
 def first_release(tmp_path_factory):
+    if not is_in_history():
+        pytest.skip("this copy lacks release 0.1's commit")
     return {"PYTHONPATH": str(install_first_release(tmp_path_factory.mktemp("first")))}
 
 

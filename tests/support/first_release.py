@@ -7,6 +7,11 @@ from pathlib import Path
 COMMIT = "987bb3d"
 
 
+def is_in_history():
+    """Not in a shallow clone or an archive."""
+    return subprocess.run(["git", "-C", Path(__file__).parent, "cat-file", "-e", COMMIT]).returncode == 0
+
+
 def install_first_release(folder):
     """Returns a folder that, on PYTHONPATH, makes `taskgate` that release."""
     archive = subprocess.run(
