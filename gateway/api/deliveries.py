@@ -27,8 +27,10 @@ async def deliver(intake: Intake, source: str, sent: Request | web.Request) -> b
     try:
         with intake.budget.reserve() as reservation:
             if isinstance(sent, Request):
-                reservation.add(len(sent.body))
-            request = sent if isinstance(sent, Request) else await read_request(sent, reservation)
+                request = sent
+                reservation.add(len(request.body))
+            else:
+                request = await read_request(sent, reservation)
             try:
                 receipt = await intake.verify_and_accept(adapter, request)
             except Unauthorized:

@@ -9,7 +9,7 @@ import typer
 from gateway.cli import options
 from gateway.cli.output import ask, print_fields, print_json, print_table
 from gateway.client import ApiError, Client
-from gateway.model import Delivery, Receipt
+from gateway.model import Delivery, Receipt, Task
 from gateway.text import printable
 
 app = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
@@ -127,17 +127,23 @@ async def _replay(client: Client, delivery_id: UUID) -> Receipt | ApiError:
 
 async def _tell_of_later_input(client: Client, replayed: dict[UUID, Receipt | ApiError]) -> None:
     """Such as an alert's resolve, which was ignored because its firing had failed."""
-    for delivery_id, receipt in replayed.items():
-        for task_id in receipt.task_ids if isinstance(receipt, Receipt) and receipt.outcome == "created" else []:
-            if not (task := await client.task(task_id)).external_id:
-                continue
-            page = await client.deliveries(
-                source_name=task.source_name, outcome="ignored", replayed=False, q=task.external_id
-            )
-            for later in page.items:
-                if later.external_id == task.external_id and later.id > delivery_id:
-                    hint = f"Later input about task {task_id} was ignored: `taskgate deliveries replay {later.id}`"
-                    print(hint, file=sys.stderr)
+    opened = [
+        (delivery_id, task_id)
+        for delivery_id, receipt in replayed.items()
+        if isinstance(receipt, Receipt) and receipt.outcome == "created"
+        for task_id in receipt.task_ids
+    ]
+    for delivery_id, task_id in opened:
+        for later in await _ignored_after(client, delivery_id, await client.task(task_id)):
+            hint = f"Later input about task {task_id} was ignored: `taskgate deliveries replay {later.id}`"
+            print(hint, file=sys.stderr)
+
+
+async def _ignored_after(client: Client, delivery_id: UUID, task: Task) -> list[Delivery]:
+    if not task.external_id:
+        return []
+    page = await client.deliveries(source_name=task.source_name, outcome="ignored", replayed=False, q=task.external_id)
+    return [later for later in page.items if later.external_id == task.external_id and later.id > delivery_id]
 
 
 def _about(delivery: Delivery) -> str:

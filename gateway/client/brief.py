@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, get_args
 from uuid import UUID
 
-from gateway.model import Attachment, Author, Result, Status, Task, Update
+from gateway.model import Attachment, Author, Kind, Result, Status, Task, Update
 from gateway.schemas import Claim, EarlierTask
 from gateway.text import code_span, more_ticks, one_line
 
@@ -47,7 +47,7 @@ def news_in(updates: list[Update], after_seq: int) -> list[Update]:
 
 def _is_by_a_person(update: Update) -> bool:
     """An outside author can have any id, ours too."""
-    is_outside = update.kind in ("message", "change", "close")
+    is_outside = update.kind in get_args(Kind)
     return is_outside or update.author.id.partition(":")[0] not in ("worker", "taskgate")
 
 

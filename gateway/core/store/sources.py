@@ -24,7 +24,7 @@ _BY_HOUR = f"""
     FROM taskgate.deliveries WHERE source_name = $1 AND received_at > now() - interval '{HOURS} hours' GROUP BY 1, 2
     ORDER BY outcome
 """
-_TAKE_LEASE = """
+_TAKE_TURN = """
     INSERT INTO taskgate.turns VALUES ($1, $2, now() + make_interval(secs => $3))
     ON CONFLICT (name) DO UPDATE SET holder = $2, expires_at = excluded.expires_at
     WHERE turns.holder = $2 OR turns.expires_at <= now() RETURNING true
@@ -68,4 +68,4 @@ async def known_delivery_ids(tx: Transaction, source_name: str, ids: list[str]) 
 
 async def take_turn(tx: Transaction, name: str, holder: UUID, seconds: float) -> bool:
     """Takes or renews the right to read a source, unless another holder has it. Zero seconds give it back."""
-    return bool(await tx.db.fetchval(_TAKE_LEASE, name, holder, seconds))
+    return bool(await tx.db.fetchval(_TAKE_TURN, name, holder, seconds))
