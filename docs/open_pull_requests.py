@@ -27,17 +27,18 @@ github = Github(
 )
 
 
-def open_pull_request(task: dict) -> None:
-    """Safe to repeat, since a call can come twice. The branch's name comes from the task, not from the agent."""
+def open_pull_request(task: dict) -> str:
+    """Returns its URL. Safe to repeat, since a call can come twice. The task names the branch, not the agent."""
     wanted, branch = task["result"]["action"]["pull_request"], f"taskgate/{task['id']}"
     if not re.fullmatch("[0-9a-f]{40,64}", wanted["commit"]):
         raise web.HTTPUnprocessableEntity(text="the action names no commit")
     push = ["push", "--quiet", "--no-verify", "origin", f"{wanted['commit']}:refs/heads/{branch}"]
     repository = github.get_repo(repository_name)
     subprocess.run(["git", "-C", clone, *push], check=True, capture_output=True, text=True)
-    if not list(repository.get_pulls(state="all", head=f"{repository_name.partition('/')[0]}:{branch}")):
-        body = wanted["body"] + (f"\n\nFor {task['url']}" if task["url"] else "")
-        repository.create_pull(repository.default_branch, branch, title=wanted["title"], body=body)
+    for pull in repository.get_pulls(state="all", head=f"{repository_name.partition('/')[0]}:{branch}"):
+        return pull.html_url
+    body = wanted["body"] + (f"\n\nFor {task['url']}" if task["url"] else "")
+    return repository.create_pull(repository.default_branch, branch, title=wanted["title"], body=body).html_url
 
 
 async def receive(request: web.Request) -> web.Response:
@@ -48,13 +49,13 @@ async def receive(request: web.Request) -> web.Response:
         raise web.HTTPUnauthorized
     # Taskgate shows the text. It tries again after a 503; after a 422 the task fails, and a person can retry it.
     try:
-        await asyncio.to_thread(open_pull_request, (await request.json())["data"]["task"])
+        url = await asyncio.to_thread(open_pull_request, (await request.json())["data"]["task"])
     except GithubException as error:
         is_temporary = error.status >= 500 or isinstance(error, RateLimitExceededException)
         return web.Response(status=503 if is_temporary else 422, text=f"{repository_name}: GitHub answered {error}")
     except subprocess.CalledProcessError as error:
         return web.Response(status=503, text=f"git push failed: {error.stderr}")
-    return web.Response()
+    return web.Response(headers={"Taskgate-Link": url})
 
 
 app = web.Application(client_max_size=50 * 1024 * 1024)

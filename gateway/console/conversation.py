@@ -81,4 +81,4 @@ def _kind_of(task: Task, update: Update) -> Kind:
     if draft := update.metadata.get("result"):
         is_shown = task.result and (draft["id"], draft["reply"]) == (str(task.result.id), task.result.reply)
         return "steps" if is_shown else "draft"
-    return "event" if update.metadata.get("move") in _WORTH_READING else "steps"
+    return "event" if update.metadata.get("move") in _WORTH_READING or "link" in update.metadata else "steps"

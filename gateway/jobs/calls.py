@@ -14,12 +14,16 @@ from gateway.core.outbox.jobs import ClaimedJob
 from gateway.core.store import tasks
 from gateway.errors import PermanentFailure, TemporaryFailure
 from gateway.jobs.runner import Handler, left_the_config
+from gateway.text import one_line
 
 TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 
-async def post(url: SecretStr | None, secret: SecretStr | None, message_id: str, job: ClaimedJob) -> None:
-    """The operator chose the URL, so it may be private. It may hold a token, so no message repeats it."""
+async def post(url: SecretStr | None, secret: SecretStr | None, message_id: str, job: ClaimedJob) -> str:
+    """Returns the link that the receiver gave to what it did, if any.
+
+    The operator chose the URL, so it may be private. It may hold a token, so no message repeats it.
+    """
     if not url or not secret:
         raise left_the_config(job)
     body, timestamp = to_json(job.payload["body"]), str(int(time.time()))
@@ -38,6 +42,7 @@ async def post(url: SecretStr | None, secret: SecretStr | None, message_id: str,
                 words = decode_text(await response.content.read(500), response.charset or "utf-8")
                 message = f"the {job.destination} answered {response.status}: {words.strip() or response.reason}"
                 raise failure_for(response.status, message, response.headers)
+            return one_line(response.headers.get("Taskgate-Link", ""), 2000)
     except (aiohttp.ClientError, TimeoutError) as error:
         raise TemporaryFailure(f"no answer from the {job.destination} ({type(error).__name__})") from None
 

@@ -39,13 +39,13 @@ class Action(Effect):
     def names(self) -> Iterable[str]:
         return [name for name, worker in self.runtime.config.workers.items() if worker.execute_url]
 
-    async def run(self, job: ClaimedJob) -> None:
+    async def run(self, job: ClaimedJob) -> str:
         task, result = await self.start(job)
         worker = settings_of(self.runtime.config, task)
-        await post(worker.execute_url, worker.secret, f"msg_{result.id.hex}", job)
+        return await post(worker.execute_url, worker.secret, f"msg_{result.id.hex}", job)
 
-    async def record(self, tx: Transaction, task: LockedTask, job: ClaimedJob, outcome: Any) -> None:
-        await effects.after_action(tx, task, job.payload["automatic"])
+    async def record(self, tx: Transaction, task: LockedTask, job: ClaimedJob, outcome: str) -> None:
+        await effects.after_action(tx, task, job.payload["automatic"], link=outcome)
 
 
 class Sending(Handler):

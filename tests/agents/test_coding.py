@@ -1,6 +1,7 @@
 import asyncio
 import json
 import sys
+from html import unescape
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,8 @@ async def test_from_a_labelled_issue_to_a_pull_request(start, service, tmp_path)
 
         await gateway.steer(task, "approve")
         await gateway.reaches(task["id"], "EXECUTED")
+    page = await gateway.request("GET", f"/tasks/{task['id']}", headers=await gateway.cookie())
+    assert '<a href="https://github.com/acme/shop/pull/8"' in unescape(page.body.decode())
     assert [(pull["head"], pull["title"]) for pull in pulls] == [(f"taskgate/{task['id']}", task["subject"])]
     assert git(origin, "log", "--format=%s", pulls[0]["head"]).splitlines()[1:] == ["Newer than the clone", "Begin"]
     assert (git(clone, "status", "--porcelain"), len(git(clone, "worktree", "list").splitlines())) == ("", 1)
@@ -69,6 +72,7 @@ async def test_from_a_labelled_issue_to_a_pull_request(start, service, tmp_path)
             do(["edit", "a.txt", "a"], ["edit", "../../outside.txt", "b"]),
             "A change was refused: /",
         ),
+        (do(["edit", "a.txt", "a", False]), "A change was refused: edit a.txt"),  # it does not say which file
         (do(["execute", "ran.txt", "a"]), "The agent changed nothing"),
         (do(["edit", "a.txt", "a"], stop="max_tokens"), "stopped before it was done: max_tokens"),
         ("No orders", "The agent answered with an error"),

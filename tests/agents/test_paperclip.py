@@ -46,6 +46,19 @@ async def test_a_task_is_one_issue_with_its_exact_text_and_files_through_a_revis
     assert len(await agent.issues()) == 2
 
 
+async def test_a_file_that_is_too_large_does_not_keep_the_others_out(start, agent, monkeypatch):
+    async def finish_with_files(agent):
+        for name, size in (("first.txt", 10), ("large.txt", 200), ("last.txt", 10)):
+            await agent.upload(name, b"x" * size)
+        await agent.finish()
+
+    monkeypatch.setattr("gateway.agents.paperclip.backend.FILE_BYTES", 100)
+    agent.script = [finish_with_files]
+    gateway = await start(agent.table)
+    task = await gateway.reaches((await gateway.create(worker="support"))["id"], "PENDING_APPROVAL", 60)
+    assert sorted(file["filename"] for file in task["result"]["attachments"]) == ["first.txt", "last.txt"]
+
+
 async def test_a_question_comes_back_and_later_input_becomes_a_comment(start, paperclip, agent):
     agent.script = [Agent.ask, Agent.finish_when_told]
     gateway = await start(agent.table)

@@ -6,6 +6,7 @@ async def test_an_undone_approval_tells_nobody_and_counts_in_no_report(start, se
     node = await start(f'[subscriptions.all]\nurl = "{service.url}"\nsecret = "{SECRET}"', WITH_WAYS_OUT)
     task = await node.submitted(await node.created(await node.mail(letter(Message_ID="<1@x>"))), reply="Draft")
     await node.steer(task, "approve", reply="Edit", undo_seconds=60)
+    assert "unapprove" in (await node.steer(task, "retry", 409))["detail"]
     await node.mail(letter("Never mind", In_Reply_To="<1@x>"))
     undone = await node.steer(task, "unapprove")
     assert (undone["status"], undone["result"]) == ("PENDING_APPROVAL", task["result"] | {"newer_input": True})

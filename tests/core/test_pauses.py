@@ -85,8 +85,10 @@ async def test_a_persons_pause_lasts_and_is_no_stall(start, service, db):
 
 async def test_a_task_that_is_put_off_again_and_again_is_flagged(gateway):
     task = await gateway.create(worker="support")
-    for _ in range(10):
-        assert not task["needs_attention"]
-        task = await (await gateway.claim(task)).do("release", retry_after_seconds=0)
-        await gateway.call("POST", "/v1/workers/support/resume")
-    assert (task["status"], task["flag"]) == ("QUEUED", "support has put this task off 10 times, and keeps trying.")
+    for times in (10, 20):
+        for _ in range(10):
+            assert not task["needs_attention"]
+            task = await (await gateway.claim(task)).do("release", retry_after_seconds=0)
+            await gateway.call("POST", "/v1/workers/support/resume")
+        assert task["flag"] == f"support has put this task off {times} times, and keeps trying."
+        task = await gateway.steer(task, "assign", worker="support")

@@ -54,6 +54,15 @@ async def found(gateway, q, **filters):
     return [task["id"] for task in await gateway.tasks(q=q, **filters)]
 
 
+async def test_new_words_are_merged_into_the_index_once_the_backlog_is_gone(gateway, db, monkeypatch):
+    await db.execute("CREATE EXTENSION pgstattuple")
+    monkeypatch.setattr(indexing, "BATCH", 1)
+    for subject in ("One", "Two"):
+        await gateway.create(subject)
+    await indexed(db)
+    await until(lambda: db.value("SELECT pending_tuples = 0 FROM pgstatginindex('taskgate.search_by_word')"))
+
+
 async def test_a_query_finds_the_same_tasks_before_and_after_indexing(unindexed, gateway, db):
     names = {(await gateway.create(**fields))["id"]: name for name, fields in TEXTS.items()}
     expected = {q: wanted for wanted, queries in FOUND.items() for q in queries}

@@ -82,6 +82,10 @@ async def test_a_linked_file_goes_there_too(start, minio, db, service):
     await until(lambda: named(db))
     assert await gateway.get(f"/v1/attachments/{file['id']}") == FILE
 
+    same = await gateway.create(attachments=[{"url": f"{service.url}/big"}])
+    await until(lambda: db.value("SELECT status = 'stored' FROM taskgate.attachments WHERE task_id = $1", same["id"]))
+    await until_only_named_objects_are_left(minio, db, 1)
+
 
 @pytest.mark.parametrize("how", ["frozen", "dead"])
 async def test_with_the_store_away_senders_are_told_to_try_again(start, minio, db, how):

@@ -28,9 +28,9 @@ class Agent:
             "one", schema.AgentMessageChunk(session_update="agent_message_chunk", content=content)
         )
 
-    async def step(self, kind, name, text):
+    async def step(self, kind, name, text, says_where=True):
         step = {"tool_call_id": name, "title": f"{kind} {name}", "kind": kind}
-        step["locations"] = [schema.ToolCallLocation(path=str(self.cwd / name))]
+        step["locations"] = [schema.ToolCallLocation(path=str(self.cwd / name))] if says_where else []
         await self.client.session_update("one", schema.ToolCallStart(session_update="tool_call", **step))
         answer = await self.client.request_permission("one", schema.ToolCallUpdate(tool_call_id=name), OPTIONS)
         if is_allowed := answer.outcome.option_id == "allow_once":

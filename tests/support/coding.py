@@ -37,7 +37,7 @@ async def receiving(clone, service):
 
     async def on_pulls(request):
         if request.method == "POST":
-            pulls.append(await request.json())
+            pulls.append(await request.json() | {"html_url": "https://github.com/acme/shop/pull/8"})
         return web.json_response(pulls[-1] if request.method == "POST" else pulls)
 
     repository = {"url": f"{service.url}/repos/acme/shop", "default_branch": "main"}

@@ -80,12 +80,15 @@ class Agent:
         await self.act("PATCH", status="done", comment="\n\n".join(["Restarted it.", *heard]))
 
     async def finish_with_a_file(self):
+        await self.upload("report.txt", b"all well")
+        await self.finish()
+
+    async def upload(self, name, content):
         form = aiohttp.FormData()
-        form.add_field("file", b"all well", filename="report.txt", content_type="text/plain")
+        form.add_field("file", content, filename=name, content_type="text/plain")
         await self.paperclip.call(
             "POST", f"/companies/{self.company}/issues/{self.issue}/attachments", self._headers, form
         )
-        await self.finish()
 
     async def finish_when_told(self):
         await self.go.wait()

@@ -109,12 +109,12 @@ async def block(tx: Transaction, task: LockedTask, author: Author, blockage: Blo
 async def release(tx: Transaction, task: LockedTask, author: Author, given: Release) -> None:
     note, delay = given.note or "", given.retry_after_seconds
     await make_move(tx, task, Move.RELEASE, author, note, claimable_at=task.now + timedelta(seconds=delay or 0))
-    if delay is None:
-        return
-    await _back_off(tx, task, note or "Its back end is away.", delay)
-    if not task.flag and await tx.db.fetchval(_RELEASES, task.id) >= RELEASES_TO_FLAG:
+    if delay is not None:
+        await _back_off(tx, task, note or "Its back end is away.", delay)
+    # Not at each one, so that a person who has cleared the flag is not called again at once.
+    if (times := await tx.db.fetchval(_RELEASES, task.id)) % RELEASES_TO_FLAG == 0:
         changes = Changes(tx.config)
-        changes.flag(task, f"{task.worker} has put this task off {RELEASES_TO_FLAG} times, and keeps trying.")
+        changes.flag(task, f"{task.worker} has put this task off {times} times, and keeps trying.")
         await changes.write(tx)
 
 
