@@ -58,6 +58,7 @@ async def receive(request: web.Request) -> web.Response:
     return web.Response(headers={"Taskgate-Link": url})
 
 
+github.get_repo(repository_name)  # a wrong token or name shows now, and not at the first approval
 app = web.Application(client_max_size=50 * 1024 * 1024)
 app.router.add_post("/", receive)
 web.run_app(app, host="127.0.0.1", port=int(port))

@@ -25,6 +25,7 @@ from gateway.errors import ConfigError, StartupError, Unavailable
 from gateway.intake import Intake
 from gateway.jobs import Background
 from gateway.jobs.background import in_touch
+from gateway.logs import log
 from gateway.postgres import embedded_postgres
 from gateway.postgres.existing import existing_postgres
 from gateway.shared import Shared
@@ -76,6 +77,8 @@ class Gateway:
             raise ConfigError("a change to [database], http.listen or smtp.listen needs a restart")
         tls_context(config.smtp)
         await check_function(runtime, config)
+        if config.log != runtime.config.log:
+            log.warning("the change to [log] takes effect at the next start")
         put_in_force(self.services, config)
         await self.front.follow(config)
         await self.background.restart_listeners()

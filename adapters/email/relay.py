@@ -36,7 +36,7 @@ async def connected(config: EmailConfig, own_name: str, tokens: Tokens | None = 
         failure = PermanentFailure if _is_final(error) else TemporaryFailure
         raise failure(f"the relay answered {_words(error)}") from None
     except (SMTPException, OSError) as error:
-        raise TemporaryFailure(f"the connection to {config.relay} failed: {error}") from None
+        raise TemporaryFailure(f"the connection to the relay {config.relay} failed: {error}") from None
     finally:
         # A mail that was taken stays taken, however the goodbye goes.
         with suppress(SMTPException, OSError):

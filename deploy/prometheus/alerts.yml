@@ -78,3 +78,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A job has given up. See `taskgate jobs --status failed`.
+      - alert: TaskgateReloadFailed
+        expr: max(taskgate_failed_reloads) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A node goes on with an older config. See `taskgate health`.

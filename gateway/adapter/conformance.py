@@ -178,11 +178,11 @@ class _Gateway:
 AddInput = Callable[[str], Awaitable[Any]]
 
 
-@pytest.mark.asyncio
 class PollerConformance:
     """For an adapter's first poller. Needs pytest-asyncio, an `adapter` fixture that reads a stand-in of your own, and
     an `add_input` fixture: an async function that makes an item with a given subject appear there."""
 
+    @pytest.mark.asyncio
     async def test_new_input_arrives_in_order_with_keys(self, adapter: Adapter[Any], add_input: AddInput) -> None:
         _, cursor = await (gateway := _Gateway(adapter)).read(None)
         for subject in ("First", "Second"):
@@ -191,12 +191,14 @@ class PollerConformance:
         assert [item.subject for item in items] == ["First", "Second"]
         assert len({item.dedupe_key for item in items} - {None}) == 2, "each input needs a dedupe key of its own"
 
+    @pytest.mark.asyncio
     async def test_a_step_that_is_repeated_has_the_same_keys(self, adapter: Adapter[Any], add_input: AddInput) -> None:
         _, cursor = await _Gateway(adapter).read(None)
         await add_input("First")
         (first, _), (again, _) = await _Gateway(adapter).read(cursor, 1), await _Gateway(adapter).read(cursor, 1)
         assert [item.dedupe_key for item in first] == [item.dedupe_key for item in again]
 
+    @pytest.mark.asyncio
     async def test_it_goes_on_from_its_cursor(self, adapter: Adapter[Any], add_input: AddInput) -> None:
         _, cursor = await (gateway := _Gateway(adapter)).read(None)
         for subject in ("First", "Second"):
@@ -204,6 +206,7 @@ class PollerConformance:
             items, cursor = await gateway.read(cursor, 1)
             assert [item.subject for item in items] == [subject]
 
+    @pytest.mark.asyncio
     async def test_its_pollers_have_names_that_last(self, adapter: Adapter[Any]) -> None:
         names = [poller.name for poller in adapter.pollers()]
         assert len(set(names)) == len(names) > 0

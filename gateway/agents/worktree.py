@@ -16,10 +16,12 @@ from gateway.errors import ConfigError, PermanentFailure, TemporaryFailure
 from gateway.text import code_span, more_ticks, one_line, readable_log
 
 ROUNDS = 3  # of the program, while the tests fail
+NO_SUCH_COMMAND = 127  # the shell's exit status
 SHOWN_BYTES = 60_000  # a longer diff is only attached
 _ADVICE = (
     "## Where you work\n\nThe current folder is a git worktree, with any earlier work on this task. "
-    "Change its files. Do not commit or push: that is done for you. End with a short account of the change.\n"
+    "Change its files. Do not commit or push: that is done for you. End with a short account of the whole change, "
+    "earlier work included: it may be published.\n"
 )
 
 
@@ -116,7 +118,10 @@ class InWorktree:
         # What the tests leave behind is no part of the change.
         await git(desk.cwd, "reset", "--quiet", "--hard")
         await git(desk.cwd, "clean", "--quiet", "-fd")
-        return run.log.hidden(f"They {ended.how}.\n{readable_log(ended.stderr)}") if ended.status else None
+        failure = run.log.hidden(f"They {ended.how}.\n{readable_log(ended.stderr)}") if ended.status else None
+        if ended.status == NO_SUCH_COMMAND:  # more rounds of the agent would not mend that
+            raise PermanentFailure(f"The tests cannot be run: check --test. {failure}")
+        return failure
 
 
 def _is_same(content: bytes, sha256: str | None) -> bool:

@@ -10,6 +10,7 @@ from prometheus_client.core import GaugeMetricFamily
 from gateway.api.http import SERVICES
 from gateway.core import Runtime
 from gateway.core.outbox import jobs
+from gateway.core.store import refusals
 from gateway.core.store.pollers import poller_health
 from gateway.core.store.workers import worker_health
 from gateway.errors import Unavailable
@@ -55,6 +56,8 @@ async def _read_database(runtime: Runtime, gauges: _Gauges) -> None:
     async with runtime.transaction(reading=True, seconds=4) as tx:
         workers, counts = await worker_health(tx), await jobs.count_jobs(tx)
         pollers = {name: await poller_health(tx, adapter) for name, adapter in tx.config.outside_sources.items()}
+        failed_reloads = (await refusals.of_gateway(tx)).failed_reloads
+    gauges.new("taskgate_failed_reloads", "Nodes that go on with an older config", value=len(failed_reloads))
     backlog = gauges.new("taskgate_backlog", "Tasks waiting for a claim", "worker")
     age = gauges.new("taskgate_backlog_age_seconds", "How long the oldest has waited", "worker")
     stalled = gauges.new("taskgate_worker_stalled", "Whether the worker has stopped claiming", "worker")

@@ -47,6 +47,8 @@ async def _claimant(call: Call, body: ClaimRequest) -> str:
             worker = (await tasks.get_task(tx, body.task_id)).worker or worker
     if own and worker != own:
         raise Forbidden(f"this key claims only for {own}")
+    if not worker and not workers:
+        raise Invalid("the config has no worker: add a table [workers.NAME], and name it as a source's `worker`")
     if not worker and len(workers) != 1:
         raise Invalid(f"worker: this is not a worker's key, so name one of: {', '.join(workers)}")
     require_worker(call.runtime.config, worker or workers[0])

@@ -17,17 +17,28 @@ jobs = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
 
 
 def health(as_json: options.AsJson = False) -> None:
-    """Show refused SMTP senders, and nodes that could not reload their config."""
-    found = ask(lambda client: client.health())
-    troubles = [("reload", each) for each in found.failed_reloads] + [("SMTP", each) for each in found.smtp_refusals]
+    """Show what is wrong now: with sources, workers, jobs and reloads. The JSON has what belongs to no source."""
     if as_json:
-        print_json(found)
-    elif troubles:
-        print_table(["WHAT", "LAST", "TIMES", "REASON"], ((what, r.last_at, r.count, r.reason) for what, r in troubles))
+        print_json(ask(lambda client: client.health()))
+    elif troubles := ask(_troubles):
+        print_table(["WHAT", "TROUBLE"], troubles)
     else:
-        print("No SMTP sender was refused, and no reload has failed.")
-    if not as_json:
-        print("For the rest, see `taskgate sources`, `taskgate workers` and `taskgate jobs`.")
+        print("No source, worker, job or reload is in trouble.")
+
+
+async def _troubles(client: Client) -> list[tuple[str, str]]:
+    gateway = await client.health()
+    found = [("reload", each.reason) for each in gateway.failed_reloads]
+    found += [("SMTP", f"{each.reason} ({each.count} times)") for each in gateway.smtp_refusals]
+    for source in (await client.sources()).items:
+        reasons = [_poller_state(poller) for poller in source.pollers if poller.problem or poller.stale]
+        reasons += [each.reason for each in source.refusals if not each.is_past]
+        found += [(f"source {source.name}", reason) for reason in reasons]
+    for worker in (await client.workers()).items:
+        if worker.paused or worker.problem or worker.stalled_since or not worker.configured:
+            found.append((f"worker {worker.name}", _state(worker)))
+    found += [(f"{job.kind} job", job.error or job.status) for job in (await client.jobs(troubled=True)).items]
+    return list(dict.fromkeys(found))
 
 
 def sources(as_json: options.AsJson = False) -> None:

@@ -4,12 +4,13 @@ from typing import Any
 
 from aiohttp import web
 
-from gateway.api import spreadsheets, tasks
+from gateway.api import health, spreadsheets, tasks
 from gateway.api.arguments import validate
 from gateway.console import statuses
 from gateway.console.visit import Visit
 from gateway.core.accounts.redaction import redact_rows
 from gateway.core.store import inbox
+from gateway.core.store.troubles import silent_troubles
 from gateway.errors import Invalid
 from gateway.model import PRIORITIES
 from gateway.schemas import TaskQuery
@@ -43,6 +44,7 @@ async def show(visit: Visit, status: int = 200, **context: Any) -> web.Response:
         if text or not after:
             others = await inbox.newest(tx, caller, query, needing_too=bool(text))
             others.items = [row for row in others.items if row not in exact]
+        context["troubles"] = await silent_troubles(tx) if visit.may(health.list_sources) else []
     redact_rows(caller, exact + [row for page in (needing, others) if page for row in page.items])
     return await show_frame(visit, status, needing=needing, exact=exact, others=others, **context)
 

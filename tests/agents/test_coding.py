@@ -109,6 +109,10 @@ async def test_failing_tests_go_back_to_the_agent_and_a_revision_must_change_som
     assert "still fail after 3 rounds" in message
     assert message.strip().endswith("3 failed")
 
+    program = InWorktree(Command(["sh", "-c", "echo more >> greeting.txt"]), tmp_path / "clone", "pytset")
+    task = await worked(gateway, program, await gateway.create(worker="support"))
+    assert task["error"]["message"].startswith("The tests cannot be run")
+
 
 async def test_a_gateway_killed_during_a_run_gets_one_result(folder, db, tmp_path):
     async with killable(folder, CONFIG, db.url) as start:

@@ -1,10 +1,12 @@
 import signal
 
+import aiohttp
 from playwright.async_api import expect
 
 from tests.support.browser import press
 from tests.support.command import serving, taskgate
 from tests.support.gateway import ADMIN_KEY, CONFIG, SECRET, letter
+from tests.support.postfix import free_port
 from tests.support.waiting import until
 
 
@@ -49,7 +51,20 @@ async def test_a_failed_reload_shows_until_one_succeeds(folder, db):
             config.write_text(text)
             process.send_signal(signal.SIGHUP)
             await until(failed_reloads)
+            async with aiohttp.request("GET", f"{process.url}/metrics") as metrics:
+                assert f"taskgate_failed_reloads {expected}.0" in await metrics.text()
             assert ("tipo: unknown key" in (await taskgate(folder, "health", **client)).out) == bool(expected)
+
+
+async def test_a_mailbox_that_cannot_be_read_shows_in_the_inbox_and_in_the_command(start, folder):
+    mailbox = f'mailbox = {{ url = "imaps://127.0.0.1:{free_port()}/INBOX", password = "p" }}'
+    node = await start(config=CONFIG.replace('type = "email"', f'type = "email"\n{mailbox}'))
+
+    async def is_in_the_inbox():
+        return b"cannot be read." in (await node.request("GET", "/", headers=await node.cookie())).body
+
+    await until(is_in_the_inbox)
+    assert "the connection to" in (await taskgate(folder, "health", TASKGATE_URL=node.url, TASKGATE_KEY=ADMIN_KEY)).out
 
 
 async def test_an_ignored_mail_is_found_as_people_type_and_shown_decoded(gateway, sign_in):

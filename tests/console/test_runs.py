@@ -27,6 +27,7 @@ async def test_health_says_why_a_worker_has_paused_and_resumes_it(gateway, sign_
     for _ in range(3):
         await (await gateway.claim(task)).do("release", note="The model is away", retry_after_seconds=0)
     page = await sign_in(gateway)
+    await expect(page.get_by_text("The worker support has paused itself.")).to_be_visible()
     await page.goto(f"/tasks/{task['id']}")
     await page.get_by_role("link", name="See why").click()
     await expect(page.get_by_text("3 temporary failures in a row. The last: The model is away")).to_be_visible()

@@ -161,7 +161,7 @@ def failure_of(error: faults.AgentRunError) -> PermanentFailure | TemporaryFailu
         return PermanentFailure(f"The model gave no answer within {MOST_REQUESTS} requests.")
     if not isinstance(error, faults.ModelAPIError):
         return PermanentFailure(
-            f"The model gave no valid answer: {said}. It must be JSON or a tool call: see `output`."
+            f"The model gave no valid answer: {said}. It must be JSON or a tool call: see the run's log."
         )
     if isinstance(error, faults.ModelRequestRejectedError) and not isinstance(error, _NOT_THE_TASKS_FAULT):
         return PermanentFailure(f"The model's server refused the request: {said}")

@@ -7,7 +7,7 @@ import asyncpg
 
 from gateway.config import Config
 from gateway.core.db.runtime import CONNECTION_ERRORS, Refused, Runtime, Transaction
-from gateway.errors import ConfigError
+from gateway.errors import ConfigError, StartupError
 from gateway.logs import log
 
 _ITEMS = """
@@ -54,5 +54,9 @@ async def call_function(tx: Transaction, items: list[CoreItem]) -> None:
 async def check_function(runtime: Runtime, config: Config) -> None:
     if function := config.core.function:
         async with runtime.transaction(reading=True) as tx:
-            if not await tx.db.fetchval("SELECT to_regprocedure($1) IS NOT NULL", f"{function}(jsonb)"):
+            try:
+                exists = await tx.db.fetchval("SELECT to_regprocedure($1) IS NOT NULL", f"{function}(jsonb)")
+            except asyncpg.InsufficientPrivilegeError as error:
+                raise StartupError(f"core.function: {error}: Taskgate's role needs USAGE on it") from None
+            if not exists:
                 raise ConfigError(f"core.function: the database has no function {function}(jsonb)")
