@@ -1,6 +1,7 @@
 """Alternating rounds, so that a noisy moment does not fall on one server alone."""
 
 import math
+import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
@@ -34,6 +35,7 @@ class Contender:
             result = await self.load(seconds)
         if self.settle:
             await self.settle()
+        os.sync()  # or what this round left unwritten would slow the fsyncs of the next server
         return replace(result, peak_mib=peak.mib)
 
 

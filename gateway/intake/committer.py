@@ -18,11 +18,10 @@ from gateway.intake.journal import record
 from gateway.intake.pressure import Pressure
 from gateway.model import Receipt
 
-ENOUGH_UNITS = 32  # for a batch to start without waiting for more
-# How many units must be waiting for each lane to run. A second lane keeps the database busy while the first one's
-# answers go out, but with a short queue it would only make the batches smaller.
-LANE_UNITS = (1, ENOUGH_UNITS)
-QUIET_PASSES = 3  # of the event loop. A request takes as many from its socket to the queue
+# For a batch to start without waiting for more, and for a second lane to run. That keeps the database busy while the
+# first one's answers go out, at the price of smaller batches. Several processes do this for each other already.
+ENOUGH_UNITS, ENOUGH_WITH_SEVERAL_PROCESSES = 32, 64
+QUIET_PASSES = 6  # of the event loop. A request takes half as many from its socket to the queue
 BATCH_UNITS = 128
 BATCH_BYTES = 1024 * 1024
 LARGE_BYTES = 512 * 1024
@@ -73,6 +72,7 @@ class Committer:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.pressure = Pressure(runtime.shared)
+        self._enough = ENOUGH_WITH_SEVERAL_PROCESSES if runtime.shared.children > 1 else ENOUGH_UNITS
         self._waiting = _Queue()
         self._delayed = _Queue()  # by a lock. They go first in each later batch, and take no connection meanwhile
         self._lanes: dict[int, asyncio.Task[None]] = {}
@@ -102,7 +102,7 @@ class Committer:
             await asyncio.sleep(_pause() * 5)
 
     def _start_lanes(self) -> None:
-        for least in LANE_UNITS:
+        for least in (1, self._enough):  # how many units must be waiting for each lane to run
             has_work = self._waiting.count >= least or (least == 1 and self._delayed.count)
             if has_work and (least not in self._lanes or self._lanes[least].done()):
                 self._lanes[least] = asyncio.create_task(self._drain(least))
@@ -110,7 +110,7 @@ class Committer:
     async def _next_batch(self) -> list[_Waiting]:
         """Waits for as long as each pass of the loop brings more input. An idle gateway does not wait."""
         count, quiet = -1, 0
-        while quiet < QUIET_PASSES and self._waiting.count < ENOUGH_UNITS:
+        while quiet < QUIET_PASSES and self._waiting.count < self._enough:
             quiet, count = quiet + 1 if count == self._waiting.count else 0, self._waiting.count
             await asyncio.sleep(0)
         return self._delayed.take_batch() + self._waiting.take_batch()
