@@ -9,7 +9,7 @@ run: install
 	$(BIN)/taskgate serve $(ARGS)
 
 test: install
-	$(BIN)/pytest -n 4 $(ARGS)
+	$(BIN)/pytest -n 2 $(ARGS)
 
 # Against a real program, which it installs: real-NAME runs tests/real/test_NAME.py.
 real-%: install

@@ -93,7 +93,7 @@ def load(text, folder, monkeypatch, source=None):
 def config_examples():
     for page in PAGES:
         for number, text in enumerate(blocks(page, "toml"), 1):
-            if not text.startswith("[project"):  # a package's file, not a config
+            if "telegram" not in text:  # of the example adapter, which is not installed here
                 yield pytest.param(text, SOURCE_AROUND.get(page.name), id=f"{page.name}-{number}")
 
 

@@ -23,7 +23,7 @@ SLOW_COMMIT = """
 
 @pytest.fixture
 def one_lane(monkeypatch):
-    monkeypatch.setattr("gateway.intake.committer.LANE_UNITS", (1,))
+    monkeypatch.setattr("gateway.intake.committer.ENOUGH_UNITS", 1000)
 
 
 async def as_one_batch(db, gateway, payloads):
