@@ -3,13 +3,16 @@ BIN := .venv/bin
 # Without cached bytecode, each of the many processes that the tests start would take seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test install lint format bench soak screenshot pin lock
+.PHONY: run test test-slow install lint format bench soak screenshot pin lock
 
 run: install
 	$(BIN)/taskgate serve $(ARGS)
 
 test: install
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
+
+test-slow: install
+	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
 # Against a real program, which it installs: real-NAME runs tests/real/test_NAME.py.
 real-%: install

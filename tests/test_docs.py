@@ -153,6 +153,7 @@ async def shell(folder, script):
     return out.decode()
 
 
+@pytest.mark.slow
 async def test_the_first_task_of_the_readme(folder, db):
     work, decide = [block for block in blocks(README, "sh") if re.search("^taskgate ", block, re.MULTILINE)]
     (folder / ".venv").symlink_to(Path(TASKGATE).parents[1])
@@ -164,6 +165,7 @@ async def test_the_first_task_of_the_readme(folder, db):
     assert int(task["result"]["content"]) > 0
 
 
+@pytest.mark.slow
 async def test_someone_who_is_stuck_is_told_where_to_look(start, folder):
     [config] = blocks(DOCS / "workers.md", "toml")
     env = {"TASKGATE_URL": (await start(config=config)).url, "TASKGATE_KEY": ADMIN_KEY}
@@ -171,6 +173,7 @@ async def test_someone_who_is_stuck_is_told_where_to_look(start, folder):
     assert "taskgate sources" in (await taskgate(folder, "deliveries", "-q", "missing", **env)).out
 
 
+@pytest.mark.slow
 async def test_completing_opens_a_follow_up_only_for_messages_that_were_not_read(gateway, folder):
     env = {"TASKGATE_URL": gateway.url, "TASKGATE_KEY": ADMIN_KEY}
     for name, is_read in (("read", True), ("unread", False)):

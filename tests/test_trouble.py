@@ -64,6 +64,7 @@ async def is_ready(node):
 
 
 @pytest.mark.parametrize("holding", ["tables", "wal"])
+@pytest.mark.slow
 async def test_a_full_disk_puts_senders_off_until_there_is_room(folder, small_disk, start, holding):
     home, wal = (small_disk, folder) if holding == "tables" else (folder, small_disk)
     Account.choose().make_private_folder(wal / "wal")

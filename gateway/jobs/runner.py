@@ -135,9 +135,7 @@ class Runner:
             raise
         except Exception as error:
             log.exception("job broke", job=str(job.id), kind=job.kind)
-            raise TemporaryFailure(
-                f"a fault on our side ({type(error).__name__}): see the gateway's log"
-            ) from None
+            raise TemporaryFailure(f"a fault on our side ({type(error).__name__}): see the gateway's log") from None
 
     async def _record_failure(
         self, handler: Handler | None, job: ClaimedJob, failure: TemporaryFailure | PermanentFailure

@@ -148,6 +148,7 @@ PIECES += ["a", "Zq", "9", "é", "語", "ש", "amp", "|-|-|\n", "](", "https://a
 
 @settings(max_examples=1500)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+@pytest.mark.slow
 def test_every_letter_and_digit_is_in_each_rendering_in_order(typed):
     for place, shown in renderings(typed).items():
         rest = iter(shown)

@@ -108,6 +108,7 @@ async def test_an_agent_that_is_away_uses_no_attempt(start):
     assert (await gateway.task(task["id"]))["attempts"] == 0
 
 
+@pytest.mark.slow
 async def test_a_gateway_killed_during_a_run_goes_on_with_the_same_remote_task(folder, db, agent):
     config = CONFIG.replace("[workers.support]", "[workers.support]\nlease_seconds = 2") + agent.table
     async with killable(folder, config, db.url) as start:

@@ -30,6 +30,7 @@ async def worked(gateway, program, task):
     return await gateway.task(task["id"])
 
 
+@pytest.mark.slow
 async def test_from_a_labelled_issue_to_a_pull_request(start, service, tmp_path):
     clone, origin = cloned(tmp_path), tmp_path / "origin"
     async with receiving(clone, service) as (keys, pulls):

@@ -42,6 +42,7 @@ async def drafted(gateway, task=None, status="PENDING_APPROVAL"):
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
+@pytest.mark.slow
 async def test_it_drafts_and_learns_from_a_reviewers_note(hosting, model, provider):
     model.script = [DRAFT | {"to": ["thief@example.net"], "action": {"refund": 7}}, DRAFT | {"reply": "Sorry!"}]
     gateway = await hosting(f'provider = "{provider}"\ninstructions = "Sign as the Parcel Desk."')
@@ -122,6 +123,7 @@ async def test_an_outage_fails_no_task_and_pauses_the_worker(hosting, model, sta
     assert not any("not available" in model.prompt(number) for number in range(len(model.requests)))
 
 
+@pytest.mark.slow
 async def test_it_pauses_past_its_daily_tokens(hosting, model):
     model.script = [DRAFT]
     gateway = await hosting("daily_tokens = 150\nconcurrency = 1")
@@ -195,6 +197,7 @@ async def test_a_long_thread_is_fitted_newest_words_first(hosting, model):
     ]
 
 
+@pytest.mark.slow
 async def test_tools_that_change_things_are_off_unless_listed(start, model, tmp_path):
     server = f'mcp = [{{ command = {ORDERS}, env = {{ LEDGER = "{tmp_path}/ledger" }}%s }}]'
     gateway = await start(
@@ -213,6 +216,7 @@ async def test_tools_that_change_things_are_off_unless_listed(start, model, tmp_
     ]
 
 
+@pytest.mark.slow
 async def test_a_gateway_killed_during_a_run_ends_the_task_once(folder, db, model):
     model.script = [lambda _: asyncio.sleep(60), DRAFT]
     config = f"[workers.support]\nlease_seconds = 2\n{model.table()}"

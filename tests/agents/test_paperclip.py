@@ -121,6 +121,7 @@ async def test_an_agent_that_never_starts_is_woken_up_to_the_cap_and_then_flagge
     )
 
 
+@pytest.mark.slow
 async def test_a_restart_of_either_side_makes_no_second_issue(folder, db, paperclip, agent):
     agent.script = [Agent.finish_when_told]
     config = CONFIG.replace("[workers.support]", "[workers.support]\nlease_seconds = 2") + agent.table

@@ -2,6 +2,7 @@ import asyncio
 import os
 import uuid
 
+import pytest
 import schemathesis
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
@@ -95,6 +96,7 @@ async def fitting(gateway, path):
     return {"id": task["id"]}, {}, {"worker": "research"} if verb == "assign" else {}
 
 
+@pytest.mark.slow
 async def test_generated_calls_get_no_500_and_only_documented_answers(start):
     gateway = await start('[sources.open]\ntype = "webhook"\nauth = "none"', WITH_WAYS_OUT)
     schema = schemathesis.openapi.from_dict(await gateway.get("/openapi.json"))

@@ -40,6 +40,7 @@ async def saved(folder):
     return before
 
 
+@pytest.mark.slow
 async def test_a_dump_restores_to_the_embedded_database(folder, saved):
     await taskgate(folder, "migrate")
     (folder / "taskgate.dump").chmod(0o644)
@@ -49,6 +50,7 @@ async def test_a_dump_restores_to_the_embedded_database(folder, saved):
         assert await tasks(folder) == saved
 
 
+@pytest.mark.slow
 async def test_a_dump_moves_to_an_outside_database_and_on_from_there(folder, saved, new_database):
     first, second = await new_database("template0"), await new_database("template0")
     assert await follow("Restore to an outside database", folder, TASKGATE_DATABASE_URL=first.url) == 0

@@ -1,11 +1,14 @@
 import json
 
+import pytest
+
 from tests.support.command import taskgate
 from tests.support.gateway import ADMIN_KEY
 
 SOURCE = '[sources.shop]\ntype = "webhook"\nauth = "none"\nsubject = "Refund {{ payload.%s }}"'
 
 
+@pytest.mark.slow
 async def test_what_failed_is_replayed_once_after_the_config_is_fixed(start, folder):
     broken, fixed = await start(SOURCE % "order"), await start(SOURCE % "number")
     receipts = [await broken.deliver("shop", {"number": number}) for number in (1, 2)]

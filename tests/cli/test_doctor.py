@@ -40,6 +40,7 @@ async def examine(url, folder, more=""):
         return {step.name: step for step in report.steps}
 
 
+@pytest.mark.slow
 async def test_a_default_install_before_during_and_after_serve(folder, closed_ports):
     status, steps = await doctor(folder, *closed_ports)
     assert (status, steps["database"], list(folder.iterdir())) == (1, "failed", [])

@@ -9,6 +9,7 @@ SECRETS = {"MAIL_PASSWORD": "p", "MAIL_CLIENT_SECRET": "s", "GITHUB_TOKEN": "t"}
     ("provider", "url"),
     [("imap", "imaps://imap.example.com"), ("google", "imaps://imap.gmail.com"), ("microsoft", "graph://")],
 )
+@pytest.mark.slow
 async def test_init_writes_a_mailbox_and_adds_a_repository(folder, provider, url):
     await taskgate(folder, "init", "--mailbox", "help@example.com", "--provider", provider)
     assert "GITHUB_TOKEN" in (await taskgate(folder, "init", "--repo", "https://github.com/acme/shop")).out

@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from tests.support.command import taskgate
 from tests.support.gateway import ADMIN_KEY
 
 
+@pytest.mark.slow
 async def test_a_key_is_created_listed_and_revoked(gateway, folder):
     async def keys(*arguments):
         return (await taskgate(folder, "keys", *arguments, TASKGATE_URL=gateway.url, TASKGATE_KEY=ADMIN_KEY)).out

@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.support.command import taskgate
 from tests.support.gateway import ADMIN_KEY, WITH_WAYS_OUT, letter
 
 
+@pytest.mark.slow
 async def test_json_at_the_depth_limit_goes_through_every_command(start, folder):
     gateway = await start(config=WITH_WAYS_OUT)
     env, deep = {"TASKGATE_URL": gateway.url, "TASKGATE_KEY": ADMIN_KEY}, json.loads('{"a": ' * 199 + "1" + "}" * 199)

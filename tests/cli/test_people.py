@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from tests.support.command import taskgate
 from tests.support.gateway import ADMIN_KEY, WITH_WAYS_OUT, letter
 
 
+@pytest.mark.slow
 async def test_a_day_of_triage_from_the_command_line(start, folder):
     node = await start(config=WITH_WAYS_OUT)
     kept, merged, spam = [await node.created(await node.mail(letter(From=f"{name}@example.org"))) for name in "abc"]

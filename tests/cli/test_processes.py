@@ -56,6 +56,7 @@ async def metric(gateway, name):
     )
 
 
+@pytest.mark.slow
 async def test_to_its_operator_it_is_one_node(folder):
     async with two_processes(folder) as (process, gateway):
         created = 'taskgate_deliveries_total{outcome="created",source="open"}'
@@ -85,6 +86,7 @@ async def test_to_its_operator_it_is_one_node(folder):
     assert "Traceback" not in (folder / "log").read_text()
 
 
+@pytest.mark.slow
 async def test_the_memory_budget_is_shared_and_children_end_with_a_killed_parent(folder, db):
     async with two_processes(folder, TASKGATE_DATABASE_URL=db.url) as (process, gateway):
         stalled = []

@@ -5,12 +5,14 @@ import stat
 from importlib.metadata import version
 
 import aiohttp
+import pytest
 
 from tests.support.command import ANY_PORTS, serving, taskgate
 from tests.support.gateway import ADMIN_KEY, letter
 from tests.support.waiting import until
 
 
+@pytest.mark.slow
 async def test_with_no_config_every_source_makes_a_task(folder):
     async with serving(folder) as server:
         for source in ("email", "github", "slack", "webhook", "delegation"):
@@ -53,6 +55,7 @@ async def test_a_bad_config_exits_with_2(folder):
     assert (ended.status, ended.err) == (2, "taskgate: taskgate.toml: smtp.port: unknown key\n")
 
 
+@pytest.mark.slow
 async def test_flag_beats_variable_beats_file_and_no_password_is_shown(folder, db):
     (folder / "taskgate.toml").write_text('[database]\nurl = "postgresql://a:hunter2@127.0.0.1:1/x"')
     from_file = await taskgate(folder, "migrate")
@@ -61,6 +64,7 @@ async def test_flag_beats_variable_beats_file_and_no_password_is_shown(folder, d
     assert (await taskgate(folder, "migrate", "--database-url", db.url, TASKGATE_DATABASE_URL="nonsense")).status == 0
 
 
+@pytest.mark.slow
 async def test_init_check_and_preview(folder):
     (folder / "mail.eml").write_bytes(letter(Subject="An OUTAGE"))
     assert [(await taskgate(folder, command)).status for command in ("init", "check", "init")] == [0, 0, 1]
@@ -68,6 +72,7 @@ async def test_init_check_and_preview(folder):
     assert (shown["outcome"], shown["subject"], shown["priority"]) == ("created", "An OUTAGE", "urgent")
 
 
+@pytest.mark.slow
 async def test_outside_text_cannot_drive_the_terminal(folder, gateway):
     receipt = await gateway.deliver("hook", {"subject": "[red]a\x1b[2Jb", "body": "\x1b]0;title\x07"})
     for command in (["tasks"], ["tasks", "show", *receipt["task_ids"]], ["deliveries"]):
@@ -76,6 +81,7 @@ async def test_outside_text_cannot_drive_the_terminal(folder, gateway):
         assert "\x1b" not in out
 
 
+@pytest.mark.slow
 async def test_sighup_reloads_a_good_config_and_keeps_the_old_one_for_a_bad_one(folder, db):
     async def reload(text, logged):
         (folder / "taskgate.toml").write_text(text)

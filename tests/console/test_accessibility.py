@@ -128,6 +128,7 @@ async def faults_of(page):
 
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize("pages", [empty_pages, full_pages])
+@pytest.mark.slow
 async def test_every_page_passes_axe_and_fits_the_screen(start, sign_in, pages):
     gateway = await start(config=WITH_WAYS_OUT)
     page, faults = await sign_in(gateway), []

@@ -2,6 +2,8 @@
 
 from urllib.parse import urlencode
 
+import pytest
+
 from tests.support.gateway import WITH_WAYS_OUT, letter
 
 SCRIPT = "javascript:alert(1)"
@@ -41,6 +43,7 @@ async def plant(node, service):
     await node.call("POST", "/v1/keys", {"name": MARKUP, "role": "reviewer"}, expect=201)
 
 
+@pytest.mark.slow
 async def test_no_page_runs_links_to_or_loads_what_was_planted(start, service, sign_in):
     node = await start(config=WITH_WAYS_OUT.replace("http://127.0.0.1:1", f"{service.url}/do"))
     await plant(node, service)

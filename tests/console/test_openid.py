@@ -28,6 +28,7 @@ async def role_at(visitor, url):
         return (found := re.search(r'title="[^"]*: (\w+)"', await answer.text())) and found[1]
 
 
+@pytest.mark.slow
 async def test_roles_come_from_verified_addresses_and_groups_and_sound_tokens(start, provider, visitor):
     node = await start(sign_in_section(provider.url))
     for claims, role in (

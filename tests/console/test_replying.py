@@ -110,6 +110,7 @@ async def test_typed_text_outlives_the_page_the_session_and_its_form(desk, sign_
     await expect(page.get_by_role("button", name="Discard")).to_have_count(0)
 
 
+@pytest.mark.slow
 async def test_an_outage_is_said_costs_no_text_and_heals(start, db, sign_in):
     async with Link(db.url) as link:
         node = await start(config=WITH_WAYS_OUT, url=link.url)

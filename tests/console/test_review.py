@@ -1,3 +1,4 @@
+import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import arrives_at, confirming, press, stop_polling
@@ -44,6 +45,7 @@ async def test_four_decisions_by_keyboard_each_leading_to_the_next(start, sign_i
     assert ("reject", "axe it") in await history(node, rejected)
 
 
+@pytest.mark.slow
 async def test_a_stale_approval_does_nothing_and_keeps_what_was_typed(start, sign_in):
     node = await start(config=WITH_WAYS_OUT)
     page = await sign_in(node)

@@ -25,6 +25,7 @@ SNAPSHOT = """
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.slow
 async def test_random_play_on_two_nodes_breaks_no_promise(start, db, seed):
     nodes = [await start(), await start()]
     keys = [await nodes[0].key("worker", worker) for worker in ("support", "research")]

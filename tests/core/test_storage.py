@@ -104,6 +104,7 @@ async def test_with_the_store_away_senders_are_told_to_try_again(start, minio, d
     assert await db.count("tasks") == 3
 
 
+@pytest.mark.slow
 async def test_a_crash_between_upload_and_commit_leaves_orphans_that_are_swept(folder, minio, db):
     await minio.store.put_async("taskgate/not-ours", b"kept")
     async with killable(folder, CONFIG + minio.table(), db.url) as start:
@@ -137,6 +138,7 @@ async def test_no_row_can_take_an_object_that_is_being_deleted(start, minio, db)
             await tx.db.execute("INSERT INTO taskgate.blobs VALUES ('a', NULL, $1)", location)
 
 
+@pytest.mark.slow
 async def test_old_bytes_move_either_way_and_a_check_finds_what_is_missing(start, minio, db, folder):
     raw = letter(files=[("big.bin", FILE), ("small.txt", b"hi")])
     task = await (before := await start()).created(delivery := await before.mail(raw))

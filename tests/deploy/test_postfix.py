@@ -106,6 +106,7 @@ async def shell(folder, script):
     return out.decode()
 
 
+@pytest.mark.slow
 async def test_the_walkthrough(folder, db):
     async def listed():
         return json.loads((await taskgate(folder, "tasks", "--json")).out)["items"]

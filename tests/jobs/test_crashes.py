@@ -82,6 +82,7 @@ async def kill(server):
 
 
 @pytest.mark.parametrize(("moment", "done_by_then"), [("before", 0), ("during", 1), ("after", 1)])
+@pytest.mark.slow
 async def test_every_approved_task_ends_after_a_kill(start, db, service, folder, moment, done_by_then):
     async with running_relay() as relay:
         other = OtherSide(service, relay, moment)

@@ -62,6 +62,7 @@ async def version_of(node):
 
 
 @pytest.mark.parametrize("place", ["data directory", "outside database"])
+@pytest.mark.slow
 async def test_work_in_progress_goes_on_after_the_upgrade(node, service, first_release, new_database, place):
     database = {"TASKGATE_DATABASE_URL": (await new_database("template0")).url} if place == "outside database" else {}
     service.answers("/do", {"status": 503, "headers": {"Retry-After": "3"}}, {"status": 200})
@@ -81,6 +82,7 @@ async def test_work_in_progress_goes_on_after_the_upgrade(node, service, first_r
     assert [call.json["data"]["task"]["result"]["action"]["refund"] for call in service.at("/do")] == [2, 2, 1]
 
 
+@pytest.mark.slow
 async def test_both_releases_share_a_database_and_lose_and_double_nothing(node, service, first_release, new_database):
     db, sent = await new_database("template0"), []
     async with node(TASKGATE_DATABASE_URL=db.url, **first_release) as old:
@@ -106,6 +108,7 @@ async def test_both_releases_share_a_database_and_lose_and_double_nothing(node, 
     assert len(service.at("/do")) == 2
 
 
+@pytest.mark.slow
 async def test_its_commands_work_a_task_on_the_present_gateway(gateway, folder, first_release):
     variables = first_release | {"TASKGATE_URL": gateway.url, "TASKGATE_KEY": ADMIN_KEY}
     task = await gateway.created(await gateway.deliver("hook"))
@@ -119,6 +122,7 @@ async def test_its_commands_work_a_task_on_the_present_gateway(gateway, folder, 
     await gateway.reaches(task["id"], "EXECUTED")
 
 
+@pytest.mark.slow
 async def test_its_example_adapter_passes_its_own_tests(folder, first_release):
     example = Path(first_release["PYTHONPATH"]).with_name("source-0.1") / "docs/example-adapter"
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--target", folder]

@@ -218,6 +218,7 @@ async def test_a_reply_is_filed_as_sent_never_comes_back_and_its_bounce_finds_it
     assert len(await node.tasks()) == 1
 
 
+@pytest.mark.slow
 async def test_another_node_takes_over_from_one_that_is_killed(start, dovecot, db, folder):
     await dovecot.add(*named(*map(str, range(40))))
     source = imap_source(dovecot, SINCE, source="rate_limit = 20")

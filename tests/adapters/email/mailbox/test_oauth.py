@@ -74,6 +74,7 @@ async def test_a_service_account_and_client_credentials(start, dovecot, provider
     assert provider.grants == ["jwt-bearer", "client_credentials"]
 
 
+@pytest.mark.slow
 async def test_connect_stores_a_token_that_doctor_then_uses(dovecot, provider, service, db, folder):
     config = "[workers.support]\n" + source(dovecot, provider.table(more='provider = "google"'))
     (folder / "taskgate.toml").write_text(config)
