@@ -153,6 +153,7 @@ async def test_a_task_erased_while_it_is_being_indexed_leaves_no_words(unindexed
             erasing = asyncio.create_task(erase_task(runtime, task))
             await asyncio.wait([erasing], timeout=0.5)
         await erasing
+        assert await db.count("search") == 0
         async with runtime.transaction() as indexer:
             await indexing.index_some(indexer)
     assert (await db.count("tasks"), await db.count("search"), await db.count("search_queue")) == (0, 0, 0)

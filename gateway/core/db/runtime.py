@@ -21,7 +21,7 @@ from gateway.logs import log
 from gateway.metrics import Metrics
 from gateway.shared import Shared
 
-LOCK_SECONDS = 2  # the longest that anything waits for a lock
+LOCK_SECONDS = 2  # the longest that anything but an erasure waits for a lock
 KEPT_FOR_INTAKE = 2  # connections of the pool, one for each of the committer's lanes
 
 _SETTINGS = {

@@ -94,7 +94,7 @@ async def text_changed(tx: Transaction, *task_ids: UUID) -> None:
 
 
 async def forget_words(tx: Transaction, task_ids: list[UUID]) -> None:
-    """Of tasks that are being erased. The indexer may be storing some just now, so it is told too."""
+    """The indexer is told too: it may be storing some just now, and indexes again what is left of a task."""
     unlocked = "SELECT task_id FROM taskgate.search WHERE task_id = ANY($1) FOR UPDATE SKIP LOCKED"
     await tx.db.execute(f"DELETE FROM taskgate.search WHERE task_id = ANY(ARRAY({unlocked}))", task_ids)
     await text_changed(tx, *task_ids)

@@ -9,7 +9,8 @@ from gateway.core.lifecycle.changes import GATEWAY
 from gateway.core.lifecycle.moves import resume_if_settled
 from gateway.core.store.deliveries import erase_content
 from gateway.core.store.locked import LockedTask, lock_task, select_tasks
-from gateway.core.store.search import forget_words, text_changed
+from gateway.core.store.search import forget_words
+from gateway.core.upkeep import indexing
 
 _TREES = """
     WITH RECURSIVE tree AS (
@@ -78,6 +79,7 @@ _FREE_BLOBS = """
 
 
 async def erase(tx: Transaction, task: LockedTask) -> None:
+    await indexing.hold_off(tx)  # or it could store words that it read before the erasure
     for (merged_id,) in await tx.db.fetch("SELECT id FROM taskgate.tasks WHERE merged_into = $1", task.id):
         await erase(tx, await lock_task(tx, merged_id))
     if task.merged_into:
@@ -104,7 +106,7 @@ async def _erase_copies(tx: Transaction, merged_id: UUID, kept_id: UUID, passed:
         ((deliveries, blobs),) = await tx.db.fetch(_ERASE_COPIES, kept.id, str(merged_id), GATEWAY)
         await erase_content(tx, deliveries)
         await tx.db.execute(_FREE_BLOBS, blobs)
-        await text_changed(tx, kept.id)
+        await forget_words(tx, [kept.id])
         if kept.merged_into and kept.merged_into not in passed:
             await _erase_copies(tx, merged_id, kept.merged_into, passed)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from gateway.core.db.runtime import Transaction
+from gateway.core.db.runtime import LOCK_SECONDS, Transaction
 from gateway.core.store.search import OWN_TEXT, text_changed
 
 BATCH = 200
@@ -10,9 +10,9 @@ STEP_SECONDS = 0.2
 PLAIN_BYTES, PLAIN_UPDATES = 16_000, 50  # the most that is split on the event loop
 WORD_LENGTH = 60
 
-# One node at a time, or its old words could replace another's newer ones.
+_LOCK_KEY = "hashtext('taskgate'), 2"  # one node at a time, or its old words could replace another's newer ones
 # With the usual memory, PostgreSQL would sort the waiting words into the index in many small passes.
-_TRY_LOCK = "SELECT pg_try_advisory_xact_lock(hashtext('taskgate'), 2), set_config('work_mem', '64MB', true)"
+_TRY_LOCK = f"SELECT pg_try_advisory_xact_lock({_LOCK_KEY}), set_config('work_mem', '64MB', true)"
 # Release 0.1 marks a task as due with null words.
 _TAKE_DUE = f"""
     WITH oldest AS (
@@ -58,6 +58,15 @@ async def index_some(tx: Transaction) -> bool:
     if rest:
         await text_changed(tx, *rest)
     return bool(rest) or len(due) >= BATCH
+
+
+async def hold_off(tx: Transaction) -> None:
+    """Waits for a step that is under way, which can take seconds, and lets no other begin until the commit."""
+    await tx.db.execute(f"""
+        SET LOCAL lock_timeout = '30s';
+        SELECT pg_advisory_xact_lock({_LOCK_KEY});
+        SET LOCAL lock_timeout = '{LOCK_SECONDS}s'
+    """)
 
 
 async def merge_new_words(tx: Transaction) -> None:
