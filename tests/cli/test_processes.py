@@ -11,6 +11,7 @@ import pytest
 
 from gateway.app import DRAIN_SECONDS
 from tests.support.command import serving, taskgate
+from tests.support.database import Link
 from tests.support.gateway import ADMIN_KEY, Node
 from tests.support.waiting import until
 
@@ -110,3 +111,17 @@ async def test_the_memory_budget_is_shared_and_children_end_with_a_killed_parent
 async def test_a_count_that_makes_no_sense_is_refused(folder):
     ended = await taskgate(folder, "serve", TASKGATE_PROCESSES="0")
     assert (ended.status, "--processes" in ended.err) == (2, True)
+
+
+async def test_a_child_starts_while_the_database_is_away(folder, db):
+    (folder / "taskgate.toml").write_text(CONFIG)
+    async with (
+        Link(db.url) as link,
+        serving(folder, TASKGATE_DATABASE_URL=link.url, TASKGATE_PROCESSES="2") as process,
+    ):
+        link.set("down")
+        for pid in (killed := children(process)):
+            os.kill(pid, signal.SIGKILL)
+        await until(lambda: children(process) - killed)
+        async with asyncio.timeout(20), aiohttp.request("GET", f"{process.url}/readyz") as answer:
+            assert answer.status == 503

@@ -111,7 +111,8 @@ class Runtime:
     async def __aenter__(self) -> "Runtime":
         try:
             await self._pool
-            await self._pool.execute("SELECT")
+            if not self.shared.index:  # a child must start during an outage too, and its parent has tried the URL
+                await self._pool.execute("SELECT")
         except (*CONNECTION_ERRORS, asyncpg.PostgresError) as error:
             raise StartupError(f"cannot connect to the database: {error or 'no answer'}") from None
         except ValueError:
