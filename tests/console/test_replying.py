@@ -49,7 +49,7 @@ async def test_a_saved_reply_is_previewed_and_sent_with_its_file_after_a_refusal
     await page.keyboard.press("Enter")
     await press(page, "Send")
     await expect(page.get_by_role("alert")).to_contain_text("is not a mail address")
-    await page.get_by_label("Cc").fill("Lea <lea@example.org>")
+    await page.get_by_label("Cc", exact=True).fill("Lea <lea@example.org>")
     await press(page, "Preview")
     for words in ("lea@example.org", "label.pdf", "Dear Ana, thanks. admin"):
         await expect(page.get_by_role("region", name="Preview")).to_contain_text(words)
