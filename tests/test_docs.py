@@ -93,7 +93,8 @@ def load(text, folder, monkeypatch, source=None):
 def config_examples():
     for page in PAGES:
         for number, text in enumerate(blocks(page, "toml"), 1):
-            if "telegram" not in text:  # of the example adapter, which is not installed here
+            if not text.startswith("[project"):  # a package's file, not a config
+                text = text.replace('type = "telegram"', 'type = "slack"')  # the example adapter is not installed here
                 yield pytest.param(text, SOURCE_AROUND.get(page.name), id=f"{page.name}-{number}")
 
 

@@ -56,7 +56,7 @@ async def _read_database(runtime: Runtime, gauges: _Gauges) -> None:
     async with runtime.transaction(reading=True, seconds=4) as tx:
         workers, counts = await worker_health(tx), await jobs.count_jobs(tx)
         pollers = {name: await poller_health(tx, adapter) for name, adapter in tx.config.outside_sources.items()}
-        failed_reloads = (await refusals.of_gateway(tx)).failed_reloads
+        failed_reloads = await refusals.of_source(tx, refusals.RELOAD)
     gauges.new("taskgate_failed_reloads", "Nodes that go on with an older config", value=len(failed_reloads))
     backlog = gauges.new("taskgate_backlog", "Tasks waiting for a claim", "worker")
     age = gauges.new("taskgate_backlog_age_seconds", "How long the oldest has waited", "worker")

@@ -90,5 +90,6 @@ async def test_a_task_that_is_put_off_again_and_again_is_flagged(gateway):
             assert not task["needs_attention"]
             task = await (await gateway.claim(task)).do("release", retry_after_seconds=0)
             await gateway.call("POST", "/v1/workers/support/resume")
+        assert task["status"] == "QUEUED"
         assert task["flag"] == f"support has put this task off {times} times, and keeps trying."
         task = await gateway.steer(task, "assign", worker="support")

@@ -197,8 +197,8 @@ async def announce(tx: Transaction, written: Sequence[Changes]) -> None:
     await own_core.call_function(tx, [item for changes in written for item in changes.for_own_core])
 
 
-async def add_update(tx: Transaction, task: LockedTask, kind: str, body: str, author: Author) -> None:
+async def add_update(tx: Transaction, task: LockedTask, kind: str, body: str, author: Author, **columns: Any) -> None:
     """For a step that does nothing else."""
     changes = Changes(tx.config)
-    changes.add_update(task, kind, body, author)
+    changes.add_update(task, kind, body, author, **columns)
     await changes.write(tx)

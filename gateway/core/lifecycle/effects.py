@@ -2,7 +2,7 @@
 
 from gateway.core.db.runtime import Transaction
 from gateway.core.lifecycle import replies
-from gateway.core.lifecycle.changes import GATEWAY, Changes
+from gateway.core.lifecycle.changes import GATEWAY, Changes, add_update
 from gateway.core.lifecycle.moves import make_move
 from gateway.core.lifecycle.transitions import Move
 from gateway.core.outbox import jobs
@@ -39,9 +39,8 @@ async def start(tx: Transaction, task: LockedTask) -> None:
 
 
 async def after_action(tx: Transaction, task: LockedTask, automatic: bool, link: str) -> None:
-    changes, note = Changes(tx.config), "The action was carried out" + (f": {link}" if link else ".")
-    changes.add_update(task, "progress", note, GATEWAY, format="text", metadata={"link": link} if link else {})
-    await changes.write(tx)
+    note = "The action was carried out" + (f": {link}" if link else ".")
+    await add_update(tx, task, "progress", note, GATEWAY, format="text", metadata={"link": link} if link else {})
     await _reply_or_end(tx, task, automatic, "")
 
 
