@@ -31,14 +31,12 @@ async def _hold(text: Text, options: Options) -> None:
         for seconds in (WARM_UP_SECONDS, options.seconds):
             top = (await load.measure(seconds)).per_second
             await gateway.settle()
-        load.pause_ms = 1000 * CONNECTIONS / (top / 2)
-        for _ in range(3):  # each connection also waits for its answers, so the pause is found by trial
-            load.pause_ms -= 1000 * CONNECTIONS * (1 / (await load.measure(2)).per_second - 1 / (top / 2))
-            await gateway.settle()
+        load.per_second = top / 2
         lags, sending = [], asyncio.create_task(load.measure(seconds := 2 * options.seconds * options.rounds))
         while not sending.done():
             await asyncio.sleep(0.5)
             lags.append(await gateway.value(_LAG))
     print(f"For {seconds} s at {sending.result().per_second:.0f} webhooks a second, of a top rate of {top:.0f}:")
-    verdict = f"under {TARGET_SECONDS} s: {'yes' if max(lags) < TARGET_SECONDS else 'NO'}"
+    holds = max(lags) < TARGET_SECONDS and sending.result().per_second > 0.98 * load.per_second
+    verdict = f"under {TARGET_SECONDS} s at half the top rate: {'yes' if holds else 'NO'}"
     print(f"the oldest task not yet indexed was {max(lags):.1f} s old at most; {verdict}")

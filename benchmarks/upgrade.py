@@ -6,7 +6,7 @@ import time
 import aiohttp
 
 from benchmarks.support.errors import BenchmarkError
-from benchmarks.support.fill import fill
+from benchmarks.support.fill import RARE_WORD, fill
 from benchmarks.support.gateway import TASKGATE, Gateway, fresh_gateway, running_gateway
 from benchmarks.support.posts import webhook_post
 from benchmarks.support.processes import scratch_folder
@@ -53,4 +53,19 @@ async def run(options: Options) -> None:
             print(f"Migrated {options.stored:,} tasks in {time.monotonic() - began:.0f} s")
             print(f"Meanwhile {senders.refusals} temporary errors; the slowest answer took {senders.slowest:.2f} s")
             with running_gateway(old.database_url) as new:
+                began = time.monotonic()
+                print(
+                    f"The first search took {await _search(new):.2f} s, and {await _search(old):.2f} s on the old node"
+                )
+                await new.settle()
+                print(f"All words were sorted after {time.monotonic() - began:.0f} s")
+                print(f"Then a search took {await _search(new):.2f} s")
                 print(await check_stored(new, "signed", senders.answers))
+
+
+async def _search(gateway: Gateway) -> float:
+    began, admin = time.monotonic(), {"Authorization": f"Bearer {gateway.admin_key}"}
+    async with aiohttp.request("GET", f"{gateway.url}/v1/tasks?q={RARE_WORD}", headers=admin) as answer:
+        if answer.status != 200 or not (await answer.json())["items"]:
+            raise BenchmarkError(f"a search got {answer.status}: {await answer.text()}")
+    return time.monotonic() - began

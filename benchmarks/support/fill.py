@@ -4,8 +4,10 @@ import asyncpg
 
 from benchmarks.support.gateway import Gateway
 from benchmarks.support.seeds import REFERENCE, make_seeds
+from gateway.core.db.migrate import migrations
 
 TASKS_AT_ONCE = 20_000
+LIST_STORED_WORDS = 13  # the migration that hands them to the indexer
 RARE_WORD = "ref1x123"  # the reference of one task
 
 
@@ -46,20 +48,21 @@ _CHANGES = {
 async def fill(gateway: Gateway, tasks: int) -> None:
     make_seeds(gateway)
     await gateway.settle()
-    # Copies of sound rows need no checks of their foreign keys.
+    # Copies of sound rows need no checks of their foreign keys. This turns triggers off too.
     hurried = {"jit": "off", "synchronous_commit": "off", "session_replication_role": "replica"}
     db = await asyncpg.connect(gateway.database_url, server_settings=hurried)
     try:
         seeds = await db.fetchval("SELECT count(*) FROM taskgate.tasks")
         statements = [await _copier(db, table) for table in _CHANGES]
         copies, step = tasks // seeds - 1, TASKS_AT_ONCE // seeds
-        # Building the index of words once is quicker than adding to it.
-        word_index = await db.fetchval("SELECT pg_get_indexdef('taskgate.search_by_word'::regclass)")
-        await db.execute("DROP INDEX taskgate.search_by_word; SET maintenance_work_mem = '512MB'")
+        # Release 0.1's index of words is quicker to build once than to add to.
+        if old_index := await db.fetchval("SELECT pg_get_indexdef(to_regclass('taskgate.search_by_word'))"):
+            await db.execute("DROP INDEX taskgate.search_by_word; SET maintenance_work_mem = '512MB'")
         for last in range(copies, 0, -step):  # oldest first, as they would have come
             for statement in statements:
                 await db.execute(statement, last, max(last - step + 1, 1))
-        await db.execute(word_index)
+        await db.execute(old_index or migrations()[LIST_STORED_WORDS].steps[0])
+        await gateway.settle()
         await db.execute("VACUUM ANALYZE")
         await db.execute("CHECKPOINT")
     finally:

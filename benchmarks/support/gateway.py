@@ -15,12 +15,19 @@ import asyncpg
 from benchmarks.support.errors import BenchmarkError
 from benchmarks.support.memory import cpu_seconds
 from benchmarks.support.processes import HOST, Server, free_port, scratch_folder, serving
+from gateway.core.store.word_index import SEGMENT_BYTES, SEGMENT_TASKS
 from gateway.postgres import embedded_postgres
 
 TASKGATE = str(Path(sys.executable).with_name("taskgate"))
 SECRET = secrets.token_hex(16)
 MAILBOX = "help@example.com"
 _UNINDEXED = "SELECT EXISTS (SELECT FROM taskgate.search WHERE words IS NULL)"
+_QUEUED_OR_UNSORTED = f"""
+    OR EXISTS (TABLE taskgate.search_queue) OR EXISTS (
+        SELECT FROM taskgate.search_segments WHERE NOT is_sorted
+        HAVING sum(cardinality(task_ids)) >= {SEGMENT_TASKS} OR sum(word_bytes) >= {SEGMENT_BYTES}
+    )
+"""
 CONFIG = f"""
 [workers.bench]
 lease_seconds = 3600
@@ -55,8 +62,8 @@ class Gateway(Server):
 
     async def settle(self) -> None:
         """Waits for the indexing that follows intake, which would otherwise slow whatever is measured next."""
-        has_changes = await self.value("SELECT to_regclass('taskgate.search_queue')")  # release 0.1 has none
-        while await self.value(_UNINDEXED + " OR EXISTS (TABLE taskgate.search_queue)" * bool(has_changes)):
+        has_queue = await self.value("SELECT to_regclass('taskgate.search_queue')")  # release 0.1 has none
+        while await self.value(_UNINDEXED + _QUEUED_OR_UNSORTED * bool(has_queue)):
             await asyncio.sleep(0.2)
 
     async def cpu_seconds(self) -> tuple[float, float]:

@@ -30,7 +30,7 @@ class Load:
     make_post: Callable[[], Post]
     method: str = "POST"
     repeats: bool = False  # for requests that need not be distinct
-    pause_ms: float = 0  # of each connection, between its requests
+    per_second: float = 0  # to send at; without it, as fast as the server answers
     answers: list[str] = field(default_factory=list)
     rates: list[float] = field(default_factory=list)
 
@@ -40,7 +40,7 @@ class Load:
             return await asyncio.to_thread(self._run, folder / "requests", folder / "answers", seconds)
 
     def _run(self, requests: Path, answers: Path, seconds: int) -> Round:
-        supply = HEADROOM * max(self.rates) if self.rates else FIRST_SUPPLY
+        supply = HEADROOM * (self.per_second or max(self.rates)) if self.rates else FIRST_SUPPLY
         self._write_requests(requests, REPEATED_SUPPLY if self.repeats else int(supply * seconds) + self.connections)
         command = ["wrk", "-t1", f"-c{self.connections}", f"-d{seconds}s", "--timeout", "10s", "-s", str(SCRIPT)]
         command += [
@@ -49,7 +49,7 @@ class Load:
             str(requests),
             str(answers),
             "repeat" if self.repeats else "once",
-            str(round(self.pause_ms)),
+            str(round(self.per_second)),
         ]
         ended = subprocess.run(command, capture_output=True, text=True, timeout=seconds + 60)
         if ended.returncode:

@@ -29,12 +29,9 @@ from gateway.logs import log
 GRACE_SECONDS = 3
 UNKNOWN_JOBS_SECONDS = 10
 GIVE_WAY_SECONDS = 10  # between two steps of indexing, in a flood
-MERGE_WORDS_SECONDS = 60
 
 
 class Background:
-    _merge_words_at = 0.0
-
     def __init__(self, runtime: Runtime, intake: Intake) -> None:
         self._runtime = runtime
         self._intake = intake
@@ -74,11 +71,7 @@ class Background:
     async def _index_for_search(self) -> None:
         """Gives way to a flood: a task can be found before it is indexed, only more slowly."""
         async with self._runtime.transaction(seconds=60) as tx:
-            if has_more := await indexing.index_some(tx):
-                self._merge_words_at = 0  # as soon as this backlog is gone
-            elif time.monotonic() > self._merge_words_at:
-                self._merge_words_at = time.monotonic() + MERGE_WORDS_SECONDS
-                await indexing.merge_new_words(tx)
+            has_more = await indexing.index_some(tx)
         least, began = 0 if has_more else 1, time.monotonic()
         while time.monotonic() - began < (GIVE_WAY_SECONDS if self._intake.pressure.is_flood() else least):
             await asyncio.sleep(LEAST_SECONDS)

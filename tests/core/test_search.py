@@ -6,12 +6,12 @@ from uuid import UUID
 import pytest
 
 from gateway.core import Runtime
-from gateway.core.store import search
+from gateway.core.store import search, word_index
 from gateway.core.store.locked import lock_task
 from gateway.core.upkeep import indexing
 from gateway.core.upkeep.erasure import erase
 from tests.support.gateway import letter
-from tests.support.waiting import until
+from tests.support.search import indexed
 
 TEXTS = {
     "invoice": {"subject": "Invoice overdue", "body": "The printer's toner", "external_id": "acme/shop#4217"},
@@ -34,33 +34,25 @@ FOUND = {
 }
 
 
+@pytest.fixture(autouse=True, params=[1, word_index.SEGMENT_TASKS], ids=["sorted", "unsorted"])
+def segment_tasks(request, monkeypatch):
+    monkeypatch.setattr(word_index, "SEGMENT_TASKS", request.param)
+
+
 @pytest.fixture
-def unindexed(monkeypatch):
+def unindexed():
     """Keeps the background from indexing, until it is called."""
 
     async def index_none(tx):
         return False
 
-    monkeypatch.setattr(indexing, "index_some", index_none)
-    return monkeypatch.undo
-
-
-async def indexed(db):
-    is_done = "bool_and(words IS NOT NULL) AND NOT EXISTS (SELECT FROM taskgate.search_queue)"
-    await until(lambda: db.value(f"SELECT {is_done} FROM taskgate.search"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(indexing, "index_some", index_none)
+        yield patch.undo
 
 
 async def found(gateway, q, **filters):
     return [task["id"] for task in await gateway.tasks(q=q, **filters)]
-
-
-async def test_new_words_are_merged_into_the_index_once_the_backlog_is_gone(gateway, db, monkeypatch):
-    await db.execute("CREATE EXTENSION pgstattuple")
-    monkeypatch.setattr(indexing, "BATCH", 1)
-    for subject in ("One", "Two"):
-        await gateway.create(subject)
-    await indexed(db)
-    await until(lambda: db.value("SELECT pending_tuples = 0 FROM pgstatginindex('taskgate.search_by_word')"))
 
 
 async def test_a_query_finds_the_same_tasks_before_and_after_indexing(unindexed, gateway, db):
@@ -153,10 +145,10 @@ async def test_a_task_erased_while_it_is_being_indexed_leaves_no_words(unindexed
             erasing = asyncio.create_task(erase_task(runtime, task))
             await asyncio.wait([erasing], timeout=0.5)
         await erasing
-        assert await db.count("search") == 0
+        assert await db.count("search") == await db.count("search_entries") == 0
         async with runtime.transaction() as indexer:
             await indexing.index_some(indexer)
-    assert (await db.count("tasks"), await db.count("search"), await db.count("search_queue")) == (0, 0, 0)
+    assert [await db.count(table) for table in ("tasks", "search", "search_queue", "search_entries")] == [0] * 4
 
 
 async def erase_task(runtime, task):

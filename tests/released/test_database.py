@@ -2,6 +2,8 @@
 
 import pytest
 
+from gateway.core.store import word_index
+from gateway.core.upkeep.indexing import index_some
 from gateway.model import Status
 from tests.released import HERE, RELEASES, history, pinned
 from tests.released.surfaces import migration_digests
@@ -52,6 +54,17 @@ async def test_all_of_it_reads_back(old, service, answers):
         for path in ("/v1/sources", "/v1/workers"):
             assert (await node.get(path))["items"]
     assert without_additions(await history.read_views(old), answers["views"]) == answers["views"]
+
+
+async def test_old_tasks_are_found_by_their_words(old, service, answers, monkeypatch):
+    monkeypatch.setattr(word_index, "SEGMENT_TASKS", 1)
+    async with history.without_clocks(service, old.url) as node:
+        async with node.runtime.transaction() as tx:
+            while await index_some(tx):
+                pass
+        assert await old.count("search_segments WHERE NOT is_sorted") == 0
+        for task in answers["api"]["/v1/tasks"]["items"]:
+            assert task["id"] in [each["id"] for each in await node.tasks(q=task["subject"])]
 
 
 async def test_old_input_is_still_known(old, service, answers):

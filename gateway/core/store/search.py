@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from gateway.core.db.bulk import Statement, array_of_ids
 from gateway.core.db.paging import as_list, containing
 from gateway.core.db.runtime import Transaction
+from gateway.core.store.word_index import CANDIDATES, worth_looking_up
 from gateway.schemas import Page, TaskQuery
 
 RowT = TypeVar("RowT", bound=BaseModel)
@@ -18,7 +19,7 @@ RECENT = 1000
 UNINDEXED_SECONDS = 2.0
 
 _PARSE = """
-    SELECT string_agg(quote_literal(word) || ':*', ' & '), array_agg('%' || word || '%'), (
+    SELECT array_agg(DISTINCT word), string_agg(quote_literal(word) || ':*', ' & '), array_agg('%' || word || '%'), (
         SELECT array_agg('%' || run[1] || '%')
         FROM regexp_matches(taskgate.folded($1), taskgate.unspaced() || '{2,}', 'g') run
     ) FROM unnest(taskgate.words($1)) word
@@ -42,6 +43,7 @@ _UNINDEXED = """
 """
 _MATCHES = "id = ANY(ARRAY(SELECT task_id FROM {} WHERE words @@ $::text::tsquery) || $::uuid[])"
 _NEWEST = f"(SELECT * FROM taskgate.search ORDER BY task_id DESC LIMIT {RECENT}) newest"
+_CANDIDATES = f"(SELECT * FROM taskgate.search WHERE task_id = ANY(ARRAY({CANDIDATES}))) candidates"
 _OLDEST_OF_NEWEST = f"SELECT task_id FROM taskgate.search ORDER BY task_id DESC OFFSET {RECENT - 1} LIMIT 1"
 
 
@@ -60,21 +62,21 @@ async def _search(
     tx: Transaction, text: str, cursor: UUID | None, fetch: "Fetch[RowT]", own_text_only: bool
 ) -> Page[RowT]:
     searched = OWN_TEXT if own_text_only else _ALL_TEXT
-    ((words, patterns, runs),) = await tx.db.fetch(_PARSE, text)
+    ((words, tsquery, patterns, runs),) = await tx.db.fetch(_PARSE, text)
     if not words:
         return await fetch({f"{searched} ILIKE $": containing(text)})
     # The index knows which unspaced characters a task has, but not their order, nor which text they are in.
     exact = {
         f"taskgate.folded({searched}) LIKE ALL($)": runs,
-        f"array_to_tsvector(taskgate.words({OWN_TEXT})) @@ $::text::tsquery": words if own_text_only else None,
+        f"array_to_tsvector(taskgate.words({OWN_TEXT})) @@ $::text::tsquery": tsquery if own_text_only else None,
     }
-    found = (words, await tx.db.fetchval(_UNINDEXED, words, patterns, UNINDEXED_SECONDS, cursor) + ids_in(text))
+    found = (tsquery, await tx.db.fetchval(_UNINDEXED, tsquery, patterns, UNINDEXED_SECONDS, cursor) + ids_in(text))
     # A common word fills the page from the newest tasks, and a rare one is quick in the index. The planner cannot
     # tell which of the two a prefix is, so both are tried.
     newest = {_MATCHES.format(_NEWEST): found, f"id >= ({_OLDEST_OF_NEWEST})": ()}
     if (page := await fetch(newest | exact)).next_cursor:
         return page
-    return await fetch({_MATCHES.format("taskgate.search"): found} | exact)
+    return await fetch({_MATCHES.format(_CANDIDATES): (worth_looking_up(words), *found)} | exact)
 
 
 def ids_in(text: str) -> list[UUID]:

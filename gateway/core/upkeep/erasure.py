@@ -7,6 +7,7 @@ from gateway.core.db.locks import lock_conversation_of
 from gateway.core.db.runtime import Transaction
 from gateway.core.lifecycle.changes import GATEWAY
 from gateway.core.lifecycle.moves import resume_if_settled
+from gateway.core.store import word_index
 from gateway.core.store.deliveries import erase_content
 from gateway.core.store.locked import LockedTask, lock_task, select_tasks
 from gateway.core.store.search import forget_words
@@ -86,7 +87,7 @@ async def erase(tx: Transaction, task: LockedTask) -> None:
         await _erase_copies(tx, task.id, task.merged_into, set())
     own = (await deliveries_by_root(tx, [task.id])).get(task.id, [])
     await erase_content(tx, own + await unused_deliveries(tx, task, own))
-    await delete_tree(tx, task)
+    await word_index.remove_entries(tx, await delete_tree(tx, task))
     for parent in await select_tasks(tx, "id = $1", task.parent_id):
         # The gap stays in the parent's result, without the subtask's words.
         for table, key, column, path in _RESULTS:
@@ -107,6 +108,7 @@ async def _erase_copies(tx: Transaction, merged_id: UUID, kept_id: UUID, passed:
         await erase_content(tx, deliveries)
         await tx.db.execute(_FREE_BLOBS, blobs)
         await forget_words(tx, [kept.id])
+        await word_index.remove_entries(tx, [kept.id])
         if kept.merged_into and kept.merged_into not in passed:
             await _erase_copies(tx, merged_id, kept.merged_into, passed)
 
@@ -125,8 +127,9 @@ async def unused_deliveries(tx: Transaction, task: LockedTask, own: list[UUID]) 
     return found
 
 
-async def delete_tree(tx: Transaction, task: LockedTask) -> None:
-    ids = await tx.db.fetchval(f"{_TREES} SELECT array_agg(id) FROM tree", [task.id])
+async def delete_tree(tx: Transaction, task: LockedTask) -> list[UUID]:
+    """Returns the ids of the tasks that it deleted."""
+    ids: list[UUID] = await tx.db.fetchval(f"{_TREES} SELECT array_agg(id) FROM tree", [task.id])
     blobs = await tx.db.fetchval("SELECT array_agg(sha256) FROM taskgate.attachments WHERE task_id = ANY($1)", ids)
     # The hashed keys stay a while, so that a redelivery cannot revive the task.
     await tx.db.execute(
@@ -139,3 +142,4 @@ async def delete_tree(tx: Transaction, task: LockedTask) -> None:
         "SELECT true FROM taskgate.tasks WHERE conversation_id = $1 LIMIT 1", task.conversation_id
     ):
         await tx.db.execute(_FORGET_CONVERSATION, task.conversation_id)
+    return ids

@@ -1,8 +1,9 @@
-"""Splits new and changed tasks into words for search. It costs more than the rest of intake, so it comes afterwards."""
+"""Splits new and changed tasks into words for search. That is slow, so it comes after intake."""
 
 import re
 
 from gateway.core.db.runtime import LOCK_SECONDS, Transaction
+from gateway.core.store import word_index
 from gateway.core.store.search import OWN_TEXT, text_changed
 
 BATCH = 200
@@ -11,7 +12,7 @@ PLAIN_BYTES, PLAIN_UPDATES = 16_000, 50  # the most that is split on the event l
 WORD_LENGTH = 60
 
 _LOCK_KEY = "hashtext('taskgate'), 2"  # one node at a time, or its old words could replace another's newer ones
-# With the usual memory, PostgreSQL would sort the waiting words into the index in many small passes.
+# With the usual memory, PostgreSQL would sort a segment's words on disk.
 _TRY_LOCK = f"SELECT pg_try_advisory_xact_lock({_LOCK_KEY}), set_config('work_mem', '64MB', true)"
 # Release 0.1 marks a task as due with null words.
 _TAKE_DUE = f"""
@@ -34,7 +35,10 @@ _READ_PLAIN = f"""
     ) texts
 """
 _STORE = "INSERT INTO taskgate.search {} ON CONFLICT (task_id) DO UPDATE SET words = excluded.words RETURNING task_id"
-_STORE_PLAIN = _STORE.format("SELECT id, words::tsvector FROM unnest($1::uuid[], $2::text[]) given (id, words)")
+_STORE_PLAIN = _STORE.format("""
+    SELECT id, array_to_tsvector(array_remove(string_to_array(words, ' '), ''))
+    FROM unnest($1::uuid[], $2::text[]) given (id, words)
+""")
 _SPLIT_AND_STORE = _STORE.format("""
     SELECT id, array_to_tsvector(taskgate.words(taskgate.text_of(id))) FROM taskgate.tasks
     WHERE id = ANY($1) AND clock_timestamp() < statement_timestamp() + make_interval(secs => $2)
@@ -46,13 +50,21 @@ _TOO_LONG = re.compile(rb"(\w{%d})\w+" % WORD_LENGTH)
 
 async def index_some(tx: Transaction) -> bool:
     """Works for a moment, and says whether more is waiting."""
-    if not await tx.db.fetchval(_TRY_LOCK) or not (due := await tx.db.fetchval(_TAKE_DUE)):
+    if not await tx.db.fetchval(_TRY_LOCK):
+        return False
+    has_more = await _store_words(tx)
+    return await word_index.sort_a_segment(tx) or has_more
+
+
+async def _store_words(tx: Transaction) -> bool:
+    if not (due := await tx.db.fetchval(_TAKE_DUE)):
         return False
     texts = {row[0]: row[1] for row in await tx.db.fetch(_READ_PLAIN, due)}
     plain = {task_id: plain_words(text) for task_id, text in texts.items() if text and text.isascii()}
     await tx.db.execute(_STORE_PLAIN, list(plain), list(plain.values()))
     if erased := set(due) - texts.keys():
         await tx.db.execute("DELETE FROM taskgate.search WHERE task_id = ANY($1)", erased)
+        await word_index.remove_entries(tx, erased)
     if rest := texts.keys() - plain.keys():
         rest -= {row[0] for row in await tx.db.fetch(_SPLIT_AND_STORE, rest, STEP_SECONDS)}
     if rest:
@@ -66,14 +78,6 @@ async def hold_off(tx: Transaction) -> None:
         SET LOCAL lock_timeout = '30s';
         SELECT pg_advisory_xact_lock({_LOCK_KEY});
         SET LOCAL lock_timeout = '{LOCK_SECONDS}s'
-    """)
-
-
-async def merge_new_words(tx: Transaction) -> None:
-    """PostgreSQL lists them until there are many, and each search reads that list. Only the index's owner may ask."""
-    await tx.db.execute("""
-        SELECT gin_clean_pending_list(oid) FROM pg_class
-        WHERE oid = 'taskgate.search_by_word'::regclass AND pg_has_role(relowner, 'USAGE')
     """)
 
 
