@@ -93,3 +93,11 @@ async def test_a_task_that_is_put_off_again_and_again_is_flagged(gateway):
         assert task["status"] == "QUEUED"
         assert task["flag"] == f"support has put this task off {times} times, and keeps trying."
         task = await gateway.steer(task, "assign", worker="support")
+
+
+async def test_being_put_off_does_not_replace_an_earlier_flag(gateway, db):
+    task = await gateway.create(worker="support")
+    await db.execute("UPDATE taskgate.tasks SET flag = 'A stranger wrote.', needs_attention = true")
+    for _ in range(10):
+        task = await (await gateway.claim(task)).do("release")
+    assert task["flag"] == "A stranger wrote."

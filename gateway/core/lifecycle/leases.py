@@ -112,7 +112,7 @@ async def release(tx: Transaction, task: LockedTask, author: Author, given: Rele
     if delay is not None:
         await _back_off(tx, task, note or "Its back end is away.", delay)
     # Not at each one, so that a person who has cleared the flag is not called again at once.
-    if (times := await tx.db.fetchval(_RELEASES, task.id)) % RELEASES_TO_FLAG == 0:
+    if (times := await tx.db.fetchval(_RELEASES, task.id)) % RELEASES_TO_FLAG == 0 and not task.flag:
         changes = Changes(tx.config)
         changes.flag(task, f"{task.worker} has put this task off {times} times, and keeps trying.")
         await changes.write(tx)
