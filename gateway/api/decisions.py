@@ -113,5 +113,5 @@ async def erase(call: Call) -> None:
     while await call.intake.key_an_old_delivery([source_name]):
         if time.monotonic() > deadline:
             raise Unavailable("ignored deliveries from before the upgrade are still being read; try again later", 30)
-    async with call.locked_task(seconds=120) as (tx, task):
-        await erasure.erase(tx, task)
+    async with call.runtime.transaction(seconds=120, locks_task=call.id) as tx:
+        await erasure.erase(tx, call.id)

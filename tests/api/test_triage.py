@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.gateway import CONFIG, letter
+from tests.support.gateway import ADMIN_KEY, CONFIG, letter
 
 
 def edit(gateway, task, expect=200, **fields):
@@ -101,6 +101,18 @@ async def test_erasing_a_merged_task_reaches_a_follow_up_and_where_that_was_merg
     await gateway.call("DELETE", f"/v1/tasks/{merged['id']}", expect=204)
     for rows in ("tasks t WHERE t::text LIKE '%secret%'", "updates u WHERE u::text LIKE '%secret%'", "blobs"):
         assert await db.count(rows) == 0, rows
+
+
+async def test_a_kept_and_a_merged_task_can_be_erased_at_the_same_moment(gateway, db):
+    kept, merged = await mailed(gateway), await mailed(gateway)
+    await gateway.steer(merged, "merge", into=kept["id"])
+    erasures, admin = [], {"Authorization": f"Bearer {ADMIN_KEY}"}
+    async with db.holding("SELECT pg_advisory_xact_lock(hashtext('taskgate'), 2)"):  # as the indexer does
+        for task in (kept, merged):
+            erasures.append(asyncio.create_task(gateway.request("DELETE", f"/v1/tasks/{task['id']}", None, admin)))
+            await db.until_blocked(len(erasures))
+    assert [answer.status for answer in await asyncio.gather(*erasures)] == [204, 404]
+    assert await db.count("tasks") == 0
 
 
 @pytest.mark.parametrize("erased", ["kept", "merged"])

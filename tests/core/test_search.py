@@ -7,7 +7,6 @@ import pytest
 
 from gateway.core import Runtime
 from gateway.core.store import search, word_index
-from gateway.core.store.locked import lock_task
 from gateway.core.upkeep import indexing
 from gateway.core.upkeep.erasure import erase
 from tests.support.gateway import letter
@@ -153,4 +152,4 @@ async def test_a_task_erased_while_it_is_being_indexed_leaves_no_words(unindexed
 
 async def erase_task(runtime, task):
     async with runtime.transaction() as tx:
-        await erase(tx, await lock_task(tx, UUID(task["id"])))
+        await erase(tx, UUID(task["id"]))

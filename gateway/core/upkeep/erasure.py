@@ -79,10 +79,13 @@ _FREE_BLOBS = """
 """
 
 
-async def erase(tx: Transaction, task: LockedTask) -> None:
-    await indexing.hold_off(tx)  # or it could store words that it read before the erasure
+async def erase(tx: Transaction, task_id: UUID) -> None:
+    # Or it could store words that it read before the erasure. It comes first, so that no input waits meanwhile, and
+    # two erasures do not each hold what the other needs.
+    await indexing.hold_off(tx)
+    task = await lock_task(tx, task_id)
     for (merged_id,) in await tx.db.fetch("SELECT id FROM taskgate.tasks WHERE merged_into = $1", task.id):
-        await erase(tx, await lock_task(tx, merged_id))
+        await erase(tx, merged_id)
     if task.merged_into:
         await _erase_copies(tx, task.id, task.merged_into, set())
     own = (await deliveries_by_root(tx, [task.id])).get(task.id, [])
