@@ -53,13 +53,7 @@ async def run(options: Options) -> None:
             print(f"Migrated {options.stored:,} tasks in {time.monotonic() - began:.0f} s")
             print(f"Meanwhile {senders.refusals} temporary errors; the slowest answer took {senders.slowest:.2f} s")
             with running_gateway(old.database_url) as new:
-                began = time.monotonic()
-                print(
-                    f"The first search took {await _search(new):.2f} s, and {await _search(old):.2f} s on the old node"
-                )
-                await new.settle()
-                print(f"All words were sorted after {time.monotonic() - began:.0f} s")
-                print(f"Then a search took {await _search(new):.2f} s")
+                print(f"Then a search took {await _search(new):.2f} s, and {await _search(old):.2f} s on the old node")
                 print(await check_stored(new, "signed", senders.answers))
 
 

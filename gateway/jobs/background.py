@@ -61,6 +61,7 @@ class Background:
             (lambda: clocks.sweep(runtime), 0.5),
             (lambda: watchdog.patrol(runtime), 0.5),
             (self._index_for_search, 0),
+            (lambda: indexing.drop_outdated_words(runtime), 3600),
             (lambda: apply_retention(runtime), 600),
             (lambda: objects.sweep(runtime), 1),
         ]

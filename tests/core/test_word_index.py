@@ -4,6 +4,7 @@ from uuid import uuid4
 import pytest
 
 from gateway.core.store import word_index
+from gateway.core.upkeep.indexing import drop_outdated_words
 from gateway.core.upkeep.retention import apply_retention
 from tests.support.gateway import letter
 from tests.support.search import indexed
@@ -89,10 +90,7 @@ async def test_a_removed_task_leaves_no_entries_and_its_neighbour_is_still_found
         await gateway.steer(private, "complete")
         await apply_retention(gateway.runtime)
     else:
-        erase = (
-            "WITH words AS (DELETE FROM taskgate.search WHERE task_id = $1) DELETE FROM taskgate.tasks WHERE id = $1"
-        )
-        await db.fetch(erase, private["id"])
+        await db.fetch("DELETE FROM taskgate.tasks WHERE id = $1", private["id"])
     assert await db.count("tasks") == 1
     assert await found(gateway, "harmless") == [other["id"]]
     await indexed(db)
@@ -110,3 +108,28 @@ async def test_erasing_a_merged_task_removes_its_words_from_the_kept_ones_entrie
     await indexed(db)
     assert await db.count(SECRET_ENTRIES) == 0
     assert (await found(gateway, "zanzibar"), await found(gateway, "harmless")) == ([], [kept["id"]])
+
+
+async def test_outdated_entries_are_dropped_and_each_task_is_still_found(pair, db):
+    gateway, private, other = pair
+    for note in ("A submarine.", "A bicycle."):
+        await gateway.steer(private, "notes", body=note)
+        await indexed(db)
+    assert await db.count(SECRET_ENTRIES) == 4
+    await drop_outdated_words(gateway.runtime)
+    assert await found(gateway, "harmless") == [other["id"]]
+    await indexed(db)
+    assert await db.count(SECRET_ENTRIES) == 1
+    assert await found(gateway, "harmless") == [other["id"]]
+    assert await found(gateway, "zanzibar zeppelin bicycle") == [private["id"]]
+
+
+async def test_retention_removes_the_entries_of_subtasks(start, db):
+    gateway = await start("[retention]\ntask_days = 0")
+    await (await gateway.claim(task := await gateway.create(worker="support"))).delegate("Zanzibar")
+    await gateway.steer(task, "cancel")
+    await indexed(db)
+    assert await db.count(SECRET_ENTRIES)
+    await apply_retention(gateway.runtime)
+    await indexed(db)
+    assert await db.count("search") == await db.count("search_entries") == 0

@@ -2,8 +2,6 @@
 
 import pytest
 
-from gateway.core.store import word_index
-from gateway.core.upkeep.indexing import index_some
 from gateway.model import Status
 from tests.released import HERE, RELEASES, history, pinned
 from tests.released.surfaces import migration_digests
@@ -56,13 +54,9 @@ async def test_all_of_it_reads_back(old, service, answers):
     assert without_additions(await history.read_views(old), answers["views"]) == answers["views"]
 
 
-async def test_old_tasks_are_found_by_their_words(old, service, answers, monkeypatch):
-    monkeypatch.setattr(word_index, "SEGMENT_TASKS", 1)
+async def test_old_tasks_are_found_by_their_words(old, service, answers):
     async with history.without_clocks(service, old.url) as node:
-        async with node.runtime.transaction() as tx:
-            while await index_some(tx):
-                pass
-        assert await old.count("search_segments WHERE NOT is_sorted") == 0
+        assert await old.count("search_segments WHERE is_sorted") == 1
         for task in answers["api"]["/v1/tasks"]["items"]:
             assert task["id"] in [each["id"] for each in await node.tasks(q=task["subject"])]
 

@@ -1,5 +1,6 @@
+-- This lock blocks no input, so it can wait until autovacuum gives way. The triggers' locks do, so they wait briefly.
 SET LOCAL lock_timeout = '10s';
-LOCK taskgate.search IN SHARE UPDATE EXCLUSIVE MODE;
+LOCK taskgate.tasks, taskgate.search IN SHARE UPDATE EXCLUSIVE MODE;
 SET LOCAL lock_timeout = '250ms';
 
 -- The index of words, which gateway/core/store/word_index.py explains.
@@ -20,22 +21,39 @@ CREATE TABLE taskgate.search_entries (
 ALTER TABLE taskgate.search_segments ALTER COLUMN task_ids SET STORAGE EXTERNAL;
 ALTER TABLE taskgate.search_entries ALTER COLUMN entries SET STORAGE EXTERNAL;
 
--- These are triggers so that they also cover what a node of an earlier release stores and erases.
-CREATE FUNCTION taskgate.add_segment() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    INSERT INTO taskgate.search_segments (task_ids, word_bytes)
-    SELECT array_agg(task_id), sum(pg_column_size(words)) FROM changed WHERE words IS NOT NULL HAVING count(*) > 0;
-    RETURN NULL;
-END $$;
-CREATE TRIGGER words_added AFTER INSERT ON taskgate.search REFERENCING NEW TABLE AS changed
-    EXECUTE FUNCTION taskgate.add_segment();
-CREATE TRIGGER words_changed AFTER UPDATE ON taskgate.search REFERENCING NEW TABLE AS changed
-    EXECUTE FUNCTION taskgate.add_segment();
+-- With the usual memory, PostgreSQL would group the words on disk.
+CREATE FUNCTION taskgate.add_sorted_segment(ids uuid[]) RETURNS void LANGUAGE sql
+SET work_mem = '64MB' SET enable_seqscan = off SET jit = off AS $$
+    WITH tasks AS (
+        SELECT *, ' ' || place || ':' AS label FROM (
+            SELECT task_id, words, row_number() OVER () AS place FROM taskgate.search WHERE task_id = ANY(ids)
+        ) numbered
+    ), segment AS (
+        INSERT INTO taskgate.search_segments (task_ids, word_bytes, is_sorted)
+        SELECT array_agg(task_id ORDER BY place), sum(pg_column_size(words)), true FROM tasks HAVING count(words) > 0
+        RETURNING id
+    )
+    INSERT INTO taskgate.search_entries
+    SELECT (TABLE segment), left(word, 3) COLLATE "C", string_agg(label || right(word, -3), '')
+    FROM (SELECT label, unnest(tsvector_to_array(words)) AS word FROM tasks) words GROUP BY 2
+$$;
 
+-- The rest are triggers so that they also cover what a node of an earlier release stores and erases.
 CREATE FUNCTION taskgate.queue_for_indexer() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO taskgate.search_queue (task_ids) SELECT array_agg(task_id) FROM changed HAVING count(*) > 0;
+    INSERT INTO taskgate.search_queue (task_ids) SELECT array_agg(id) FROM deleted HAVING count(*) > 0;
     RETURN NULL;
 END $$;
-CREATE TRIGGER words_removed AFTER DELETE ON taskgate.search REFERENCING OLD TABLE AS changed
+CREATE TRIGGER tasks_deleted AFTER DELETE ON taskgate.tasks REFERENCING OLD TABLE AS deleted
     EXECUTE FUNCTION taskgate.queue_for_indexer();
+
+CREATE FUNCTION taskgate.add_unsorted_segment() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO taskgate.search_segments (task_ids, word_bytes)
+    SELECT array_agg(task_id), sum(pg_column_size(words)) FROM stored WHERE words IS NOT NULL HAVING count(*) > 0;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER words_added AFTER INSERT ON taskgate.search REFERENCING NEW TABLE AS stored
+    EXECUTE FUNCTION taskgate.add_unsorted_segment();
+CREATE TRIGGER words_changed AFTER UPDATE ON taskgate.search REFERENCING NEW TABLE AS stored
+    EXECUTE FUNCTION taskgate.add_unsorted_segment();

@@ -93,10 +93,3 @@ def queue_for_indexer(statement: Statement, task_ids: Collection[UUID]) -> None:
 
 async def text_changed(tx: Transaction, *task_ids: UUID) -> None:
     await tx.db.execute("INSERT INTO taskgate.search_queue (task_ids) VALUES ($1)", task_ids)
-
-
-async def forget_words(tx: Transaction, task_ids: list[UUID]) -> None:
-    """The indexer is told too: it may be storing some just now, and indexes again what is left of a task."""
-    unlocked = "SELECT task_id FROM taskgate.search WHERE task_id = ANY($1) FOR UPDATE SKIP LOCKED"
-    await tx.db.execute(f"DELETE FROM taskgate.search WHERE task_id = ANY(ARRAY({unlocked}))", task_ids)
-    await text_changed(tx, *task_ids)

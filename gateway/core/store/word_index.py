@@ -1,13 +1,14 @@
 """Leads from the beginning of a word to the tasks that may have it. Their rows in `taskgate.search` decide.
 
-PostgreSQL's own index for words, GIN, changes a page for each word that it has not seen, and ids, hashes and logs are
-full of those. This one costs the same for any word, because it is written once for many tasks.
+A *segment* lists tasks whose words were stored. At first it is unsorted, and a search reads all its tasks. When the
+unsorted ones add up, they become one sorted segment, which has a row of *entries* for each beginning of three letters.
+If its 7th task has "invoice" and its 12th has "invite", the row for "inv" reads " 7:oice 12:ite".
 
-A *segment* lists tasks whose words were stored. New segments are small and unsorted, and a search reads all their
-tasks. When they add up, they become one sorted segment, which has a row of *entries* for each beginning of three
-letters. If its 7th task has "invoice" and its 12th has "invite", the row for "inv" reads " 7:oice 12:ite".
+So a few thousand new rows hold the words of 2,000 tasks, whichever words they are. PostgreSQL's own index, GIN, changes
+a page for each word that it has not seen, and ids, hashes and logs are full of those.
 
-Entries are never changed. A task whose text changes is in a later segment as well.
+No entry is edited. A task whose text changes enters a later segment as well. To be rid of entries, their whole segment
+is unsorted again, and later sorted from the words that its tasks have then.
 """
 
 from collections.abc import Collection
@@ -17,9 +18,12 @@ from gateway.core.db.runtime import Transaction
 
 # Larger segments are fewer to look into, but leave more tasks unsorted. One takes a fifth of a second to sort.
 SEGMENT_TASKS, SEGMENT_BYTES = 2000, 4_000_000
+OUTDATED_AT_ONCE = 50  # searches are slower until they are sorted again
 
-# Takes the query's words. One that is far more common than the rarest would cost more to follow than it rules out.
-# `task_ids[:]` fetches the long array once, and not again for each place.
+# Given a query's words: the ids of all tasks that have them, among others and with repeats.
+# - `hits` counts a word's entries without splitting them: each makes the text a byte longer.
+# - A word that is far more common than the rarest would cost more to follow than it rules out.
+# - `task_ids[:]` fetches the long array once, and not again for each place.
 CANDIDATES = """
     SELECT unnest(task_ids) FROM taskgate.search_segments WHERE NOT is_sorted
     UNION ALL SELECT task_ids[place] FROM (
@@ -52,20 +56,6 @@ _TAKE_UNSORTED = """
     )
     SELECT array_agg(DISTINCT task_id) FROM taken, unnest(task_ids) task_id
 """
-_SORT = """
-    WITH tasks AS (
-        SELECT *, ' ' || place || ':' AS label FROM (
-            SELECT task_id, words, row_number() OVER () AS place FROM taskgate.search WHERE task_id = ANY($1)
-        ) numbered
-    ), segment AS (
-        INSERT INTO taskgate.search_segments (task_ids, word_bytes, is_sorted)
-        SELECT array_agg(task_id ORDER BY place), sum(pg_column_size(words)), true FROM tasks HAVING count(words) > 0
-        RETURNING id
-    )
-    INSERT INTO taskgate.search_entries
-    SELECT (TABLE segment), left(word, 3) COLLATE "C", string_agg(label || right(word, -3), '')
-    FROM (SELECT label, unnest(tsvector_to_array(words)) AS word FROM tasks) words GROUP BY 2
-"""
 _UNSORT = """
     WITH unsorted AS (
         UPDATE taskgate.search_segments SET is_sorted = false WHERE id = ANY(ARRAY(
@@ -74,6 +64,20 @@ _UNSORT = """
         )) RETURNING id
     )
     DELETE FROM taskgate.search_entries WHERE segment_id = ANY(ARRAY(TABLE unsorted))
+"""
+_OUTDATED = """
+    SELECT id, coalesce(array_agg(task_id) FILTER (WHERE id = latest), '{}') FROM (
+        SELECT id, task_id, max(id) OVER (PARTITION BY task_id) AS latest
+        FROM taskgate.search_segments, unnest(task_ids) task_id WHERE is_sorted
+    ) listed GROUP BY id HAVING avg((id = latest)::int) <= 0.5 ORDER BY id LIMIT $1
+"""
+_KEEP_ONLY = """
+    WITH unsorted AS (
+        UPDATE taskgate.search_segments
+        SET is_sorted = false, task_ids = $2, word_bytes = word_bytes * cardinality($2::uuid[]) / cardinality(task_ids)
+        WHERE id = $1 AND is_sorted
+    )
+    DELETE FROM taskgate.search_entries WHERE segment_id = $1
 """
 
 
@@ -85,10 +89,20 @@ def worth_looking_up(words: list[str]) -> list[str]:
 async def sort_a_segment(tx: Transaction) -> bool:
     """Says whether there was enough for one. Needs the indexer's lock."""
     if task_ids := await tx.db.fetchval(_TAKE_UNSORTED, SEGMENT_TASKS, SEGMENT_BYTES):
-        await tx.db.execute(_SORT, task_ids)
+        await tx.db.execute("SELECT taskgate.add_sorted_segment($1)", task_ids)
     return bool(task_ids)
 
 
 async def remove_entries(tx: Transaction, task_ids: Collection[UUID]) -> None:
     """Unsorts each segment that has ever had words of these tasks. Needs the indexer's lock."""
     await tx.db.execute(_UNSORT, task_ids)
+
+
+async def outdated_segments(tx: Transaction) -> dict[int, list[UUID]]:
+    """Those with half their tasks or more in a later one, each with its other tasks."""
+    return {row[0]: row[1] for row in await tx.db.fetch(_OUTDATED, OUTDATED_AT_ONCE)}
+
+
+async def keep_only(tx: Transaction, tasks_by_segment: dict[int, list[UUID]]) -> None:
+    """Unsorts these segments, and takes all other tasks off their lists. Needs the indexer's lock."""
+    await tx.db.executemany(_KEEP_ONLY, tasks_by_segment.items())

@@ -7,10 +7,9 @@ from gateway.core.db.locks import lock_conversation_of
 from gateway.core.db.runtime import Transaction
 from gateway.core.lifecycle.changes import GATEWAY
 from gateway.core.lifecycle.moves import resume_if_settled
-from gateway.core.store import word_index
 from gateway.core.store.deliveries import erase_content
 from gateway.core.store.locked import LockedTask, lock_task, select_tasks
-from gateway.core.store.search import forget_words
+from gateway.core.store.search import text_changed
 from gateway.core.upkeep import indexing
 
 _TREES = """
@@ -80,17 +79,22 @@ _FREE_BLOBS = """
 
 
 async def erase(tx: Transaction, task_id: UUID) -> None:
-    # Or it could store words that it read before the erasure. It comes first, so that no input waits meanwhile, and
-    # two erasures do not each hold what the other needs.
+    # The indexer could store words that it read before the erasure. Waiting for it comes before any other lock, so that
+    # no input waits meanwhile, and two erasures do not each hold what the other needs.
     await indexing.hold_off(tx)
-    task = await lock_task(tx, task_id)
+    await indexing.forget_words(tx, await _erase(tx, task_id))
+
+
+async def _erase(tx: Transaction, task_id: UUID) -> list[UUID]:
+    """Returns the tasks that lost some or all of their text."""
+    task, changed = await lock_task(tx, task_id), []
     for (merged_id,) in await tx.db.fetch("SELECT id FROM taskgate.tasks WHERE merged_into = $1", task.id):
-        await erase(tx, merged_id)
+        changed += await _erase(tx, merged_id)
     if task.merged_into:
-        await _erase_copies(tx, task.id, task.merged_into, set())
+        changed += await _erase_copies(tx, task.id, task.merged_into, set())
     own = (await deliveries_by_root(tx, [task.id])).get(task.id, [])
     await erase_content(tx, own + await unused_deliveries(tx, task, own))
-    await word_index.remove_entries(tx, await delete_tree(tx, task))
+    changed += await delete_tree(tx, task)
     for parent in await select_tasks(tx, "id = $1", task.parent_id):
         # The gap stays in the parent's result, without the subtask's words.
         for table, key, column, path in _RESULTS:
@@ -99,21 +103,24 @@ async def erase(tx: Transaction, task_id: UUID) -> None:
                 statement, parent.id, str(task.id), [*path, "gaps"], {"subject": "(erased)", "error": None}
             )
         await resume_if_settled(tx, parent)
+    return changed
 
 
-async def _erase_copies(tx: Transaction, merged_id: UUID, kept_id: UUID, passed: set[UUID]) -> None:
+async def _erase_copies(tx: Transaction, merged_id: UUID, kept_id: UUID, passed: set[UUID]) -> list[UUID]:
     """Empties what a merge copied, in the kept task's conversation and wherever that was merged to in turn."""
     passed.add(kept_id)
     await lock_conversation_of(tx, kept_id)
     same = "conversation_id = (SELECT conversation_id FROM taskgate.tasks WHERE id = $1)"
+    changed = []
     for kept in await select_tasks(tx, same, kept_id):
         ((deliveries, blobs),) = await tx.db.fetch(_ERASE_COPIES, kept.id, str(merged_id), GATEWAY)
         await erase_content(tx, deliveries)
         await tx.db.execute(_FREE_BLOBS, blobs)
-        await forget_words(tx, [kept.id])
-        await word_index.remove_entries(tx, [kept.id])
+        await text_changed(tx, kept.id)
+        changed.append(kept.id)
         if kept.merged_into and kept.merged_into not in passed:
-            await _erase_copies(tx, merged_id, kept.merged_into, passed)
+            changed += await _erase_copies(tx, merged_id, kept.merged_into, passed)
+    return changed
 
 
 async def deliveries_by_root(tx: Transaction, task_ids: list[UUID]) -> dict[UUID, list[UUID]]:
@@ -131,14 +138,13 @@ async def unused_deliveries(tx: Transaction, task: LockedTask, own: list[UUID]) 
 
 
 async def delete_tree(tx: Transaction, task: LockedTask) -> list[UUID]:
-    """Returns the ids of the tasks that it deleted."""
+    """Returns the tasks that it deleted. A trigger tells the indexer of them."""
     ids: list[UUID] = await tx.db.fetchval(f"{_TREES} SELECT array_agg(id) FROM tree", [task.id])
     blobs = await tx.db.fetchval("SELECT array_agg(sha256) FROM taskgate.attachments WHERE task_id = ANY($1)", ids)
     # The hashed keys stay a while, so that a redelivery cannot revive the task.
     await tx.db.execute(
         "UPDATE taskgate.dedupe_keys SET expires_at = now() + interval '30 days' WHERE task_id = ANY($1)", ids
     )
-    await forget_words(tx, ids)
     await tx.db.execute("DELETE FROM taskgate.tasks WHERE id = $1", task.id)
     await tx.db.execute(_FREE_BLOBS, blobs)
     if not await tx.db.fetchval(

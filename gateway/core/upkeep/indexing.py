@@ -1,8 +1,10 @@
 """Splits new and changed tasks into words for search. That is slow, so it comes after intake."""
 
 import re
+from collections.abc import Collection
+from uuid import UUID
 
-from gateway.core.db.runtime import LOCK_SECONDS, Transaction
+from gateway.core.db.runtime import LOCK_SECONDS, Runtime, Transaction
 from gateway.core.store import word_index
 from gateway.core.store.search import OWN_TEXT, text_changed
 
@@ -12,8 +14,7 @@ PLAIN_BYTES, PLAIN_UPDATES = 16_000, 50  # the most that is split on the event l
 WORD_LENGTH = 60
 
 _LOCK_KEY = "hashtext('taskgate'), 2"  # one node at a time, or its old words could replace another's newer ones
-# With the usual memory, PostgreSQL would sort a segment's words on disk.
-_TRY_LOCK = f"SELECT pg_try_advisory_xact_lock({_LOCK_KEY}), set_config('work_mem', '64MB', true)"
+_TRY_LOCK = f"SELECT pg_try_advisory_xact_lock({_LOCK_KEY})"
 # Release 0.1 marks a task as due with null words.
 _TAKE_DUE = f"""
     WITH oldest AS (
@@ -63,8 +64,7 @@ async def _store_words(tx: Transaction) -> bool:
     plain = {task_id: plain_words(text) for task_id, text in texts.items() if text and text.isascii()}
     await tx.db.execute(_STORE_PLAIN, list(plain), list(plain.values()))
     if erased := set(due) - texts.keys():
-        await tx.db.execute("DELETE FROM taskgate.search WHERE task_id = ANY($1)", erased)
-        await word_index.remove_entries(tx, erased)
+        await forget_words(tx, erased)
     if rest := texts.keys() - plain.keys():
         rest -= {row[0] for row in await tx.db.fetch(_SPLIT_AND_STORE, rest, STEP_SECONDS)}
     if rest:
@@ -79,6 +79,22 @@ async def hold_off(tx: Transaction) -> None:
         SELECT pg_advisory_xact_lock({_LOCK_KEY});
         SET LOCAL lock_timeout = '{LOCK_SECONDS}s'
     """)
+
+
+async def forget_words(tx: Transaction, task_ids: Collection[UUID]) -> None:
+    """For the indexer, or after `hold_off`."""
+    await tx.db.execute("DELETE FROM taskgate.search WHERE task_id = ANY($1)", task_ids)
+    await word_index.remove_entries(tx, task_ids)
+
+
+async def drop_outdated_words(runtime: Runtime) -> None:
+    """Keeps the index from growing with each change to a task. Finding them is slow, so it holds no lock."""
+    async with runtime.transaction(reading=True, seconds=120) as tx:
+        outdated = await word_index.outdated_segments(tx)
+    if outdated:
+        async with runtime.transaction(seconds=60) as tx:
+            await hold_off(tx)
+            await word_index.keep_only(tx, outdated)
 
 
 def plain_words(text: str) -> str:
