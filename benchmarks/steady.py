@@ -34,7 +34,7 @@ async def _hold(text: Text, options: Options) -> None:
         load.per_second = top / 2
         lags, sending = [], asyncio.create_task(load.measure(seconds := 2 * options.seconds * options.rounds))
         while not sending.done():
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(1)
             lags.append(await gateway.value(_LAG))
     print(f"For {seconds} s at {sending.result().per_second:.0f} webhooks a second, of a top rate of {top:.0f}:")
     holds = max(lags) < TARGET_SECONDS and sending.result().per_second > 0.98 * load.per_second

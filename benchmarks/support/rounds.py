@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from benchmarks.support.memory import PeakMemory
 
 WARM_UP_SECONDS = 1
+MEMORY_SECONDS = 1  # between samples. Each takes about 15 ms of a core from the server under test
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Contender:
     settle: Callable[[], Awaitable[None]] | None = None  # waits for work that outlasts the load
 
     async def round(self, seconds: int) -> Round:
-        with PeakMemory(self.pid) as peak:
+        with PeakMemory(self.pid, every=MEMORY_SECONDS) as peak:
             result = await self.load(seconds)
         if self.settle:
             await self.settle()
