@@ -40,7 +40,7 @@ class Load:
             return await asyncio.to_thread(self._run, folder / "requests", folder / "answers", seconds)
 
     def _run(self, requests: Path, answers: Path, seconds: int) -> Round:
-        supply = HEADROOM * (self.per_second or max(self.rates)) if self.rates else FIRST_SUPPLY
+        supply = 1.1 * self.per_second or (HEADROOM * max(self.rates) if self.rates else FIRST_SUPPLY)
         self._write_requests(requests, REPEATED_SUPPLY if self.repeats else int(supply * seconds) + self.connections)
         command = ["wrk", "-t1", f"-c{self.connections}", f"-d{seconds}s", "--timeout", "10s", "-s", str(SCRIPT)]
         command += [

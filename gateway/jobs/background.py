@@ -29,9 +29,12 @@ from gateway.logs import log
 GRACE_SECONDS = 3
 UNKNOWN_JOBS_SECONDS = 10
 GIVE_WAY_SECONDS = 10  # between two steps of indexing, in a flood
+INSIST_SECONDS = 2  # of indexing without a pause, when giving way has shown that there is no flood
 
 
 class Background:
+    _insist_until = 0.0
+
     def __init__(self, runtime: Runtime, intake: Intake) -> None:
         self._runtime = runtime
         self._intake = intake
@@ -73,9 +76,13 @@ class Background:
         """Gives way to a flood: a task can be found before it is indexed, only more slowly."""
         async with self._runtime.transaction(seconds=60) as tx:
             has_more = await indexing.index_some(tx)
-        least, began = 0 if has_more else 1, time.monotonic()
-        while time.monotonic() - began < (GIVE_WAY_SECONDS if self._intake.pressure.is_flood() else least):
+        least, began, is_flood = 0 if has_more else 1, time.monotonic(), self._intake.pressure.is_flood
+        if has_more and (began < self._insist_until or not is_flood()):
+            return
+        while time.monotonic() - began < (GIVE_WAY_SECONDS if is_flood() else least):
             await asyncio.sleep(LEAST_SECONDS)
+        if has_more and not is_flood():  # indexing itself can slow a steady load enough to look like one
+            self._insist_until = time.monotonic() + INSIST_SECONDS
 
     async def _fail_unknown_jobs(self) -> None:
         await asyncio.sleep(UNKNOWN_JOBS_SECONDS)  # first, so that after an outage the other nodes can start too
