@@ -1,9 +1,10 @@
 """Gives an address one spelling, matches it against the config's patterns, and says whether it can be written to."""
 
+import functools
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from fnmatch import fnmatchcase
+from fnmatch import translate
 
 import idna
 
@@ -41,8 +42,13 @@ def matches(address: str, patterns: Iterable[str]) -> bool:
     """`help+tag@` matches `help@`. The patterns are canonical."""
     address = canonical(address)
     local, _, domain = address.rpartition("@")
-    untagged = f"{local.partition('+')[0]}@{domain}"
-    return any(fnmatchcase(one, pattern) for pattern in patterns for one in (address, untagged))
+    any_of = _any_of(*patterns)
+    return bool(any_of.match(address) or any_of.match(f"{local.partition('+')[0]}@{domain}"))
+
+
+@functools.lru_cache(256)
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
 
 
 def on_wire(address: str) -> str | None:
