@@ -22,6 +22,7 @@ TASKGATE = str(Path(sys.executable).with_name("taskgate"))
 SECRET = secrets.token_hex(16)
 MAILBOX = "help@example.com"
 _UNINDEXED = "SELECT EXISTS (SELECT FROM taskgate.search WHERE words IS NULL)"
+_OR_VACUUMING = " OR EXISTS (SELECT FROM pg_stat_activity WHERE backend_type = 'autovacuum worker')"
 _QUEUED_OR_UNSORTED = f"""
     OR EXISTS (TABLE taskgate.search_queue) OR EXISTS (
         SELECT FROM taskgate.search_segments WHERE NOT is_sorted
@@ -61,9 +62,9 @@ class Gateway(Server):
             await db.close()
 
     async def settle(self) -> None:
-        """Waits for the indexing that follows intake, which would otherwise slow whatever is measured next."""
+        """Waits for the indexing and vacuuming that follow intake, which would slow whatever is measured next."""
         has_queue = await self.value("SELECT to_regclass('taskgate.search_queue')")  # release 0.1 has none
-        while await self.value(_UNINDEXED + _QUEUED_OR_UNSORTED * bool(has_queue)):
+        while await self.value(_UNINDEXED + _OR_VACUUMING + _QUEUED_OR_UNSORTED * bool(has_queue)):
             await asyncio.sleep(0.2)
 
     async def cpu_seconds(self) -> tuple[float, float]:

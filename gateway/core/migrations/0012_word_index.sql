@@ -21,6 +21,9 @@ CREATE TABLE taskgate.search_entries (
 ALTER TABLE taskgate.search_segments ALTER COLUMN task_ids SET STORAGE EXTERNAL;
 ALTER TABLE taskgate.search_entries ALTER COLUMN entries SET STORAGE EXTERNAL;
 
+-- A small sample does for the plans, and counting the words of the usual one is most of autovacuum's work.
+ALTER TABLE taskgate.search ALTER COLUMN words SET STATISTICS 10, ALTER COLUMN task_id SET STATISTICS 10;
+
 -- With the usual memory, PostgreSQL would group the words on disk.
 CREATE FUNCTION taskgate.add_sorted_segment(ids uuid[]) RETURNS void LANGUAGE sql
 SET work_mem = '64MB' SET enable_seqscan = off SET jit = off AS $$
