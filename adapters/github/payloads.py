@@ -151,7 +151,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     return event
 
 
-def fingerprint(event: Event, payload: dict[str, Any], has_floats: bool) -> str:
+def fingerprint(event: Event, payload: dict[str, Any], has_floats: bool = True) -> str:
     """The same however the JSON is spelled or ordered, and whichever hook sent it. The delivery's id is unsigned."""
     what_happened = {name: value for name, value in payload.items() if name not in _SURROUNDINGS}
     return hashlib.sha256(_canonical([event.repository.id, what_happened], has_floats)).hexdigest()

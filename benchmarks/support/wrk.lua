@@ -21,7 +21,8 @@ end
 
 function init(args)
   requests = assert(io.open(args[1], "rb"))
-  answers = assert(io.open(args[2], "wb"))
+  requests:setvbuf("full", 256 * 1024)
+  answers = assert(io.open(args[2], "wb"))  -- flushed when wrk exits
   repeats = args[3] == "repeat"
   refused, ran_out = 0, 0
   if args[4] ~= "0" then
@@ -46,7 +47,6 @@ end
 function response(status, headers, body)
   if status == 200 then
     answers:write((body:sub(1, 256):gsub("\n", " ")), "\n")
-    answers:flush()
   else
     refused = refused + 1
   end

@@ -16,6 +16,7 @@ from benchmarks.support.rounds import Round
 SCRIPT = Path(__file__).with_suffix(".lua")
 FIRST_SUPPLY = 20_000  # requests for each second, until a round has shown the real rate
 HEADROOM = 3
+LEAST_SUPPLY = 10_000  # since a warm-up that stalls says little of the real rate
 REPEATED_SUPPLY = 500
 
 Post = tuple[dict[str, str], bytes]
@@ -40,7 +41,8 @@ class Load:
             return await asyncio.to_thread(self._run, folder / "requests", folder / "answers", seconds)
 
     def _run(self, requests: Path, answers: Path, seconds: int) -> Round:
-        supply = 1.1 * self.per_second or (HEADROOM * max(self.rates) if self.rates else FIRST_SUPPLY)
+        unpaced = max(HEADROOM * max(self.rates), LEAST_SUPPLY) if self.rates else FIRST_SUPPLY
+        supply = 1.1 * self.per_second or unpaced
         self._write_requests(requests, REPEATED_SUPPLY if self.repeats else int(supply * seconds) + self.connections)
         command = ["wrk", "-t1", f"-c{self.connections}", f"-d{seconds}s", "--timeout", "10s", "-s", str(SCRIPT)]
         command += [
