@@ -59,7 +59,7 @@ async def get_raw(call: Call) -> web.Response:
     """Download the bytes of a delivery, exactly as they were received."""
     async with call.runtime.transaction(reading=True) as tx:
         delivery = await deliveries.get_delivery(tx, call.id)
-        raw = await deliveries.find_raw(tx, delivery)
+    raw = await deliveries.find_raw(call.runtime, delivery.id)
     is_mail = delivery.envelope or delivery.headers.get("content-type") == "message/rfc822"
     return await download(call.runtime, raw, f"{delivery.id}.{'eml' if is_mail else 'raw'}", "application/octet-stream")
 

@@ -14,6 +14,7 @@ from gateway.config import Rule
 from gateway.core.db.hashing import hash_key, sender_key
 from gateway.core.ingest.entries import Entry, HashedLikeness, Item, TaskRequest, keys_of
 from gateway.core.ingest.routing import Variables, route_input
+from gateway.core.store.cut_files import LEAST_BYTES, cut_out
 from gateway.errors import Malformed, MappingError
 from gateway.intake.content import clean_author, clean_content
 from gateway.logs import log
@@ -109,6 +110,9 @@ def _entry(arrival: Arrival, normalized: Normalized) -> Entry:
     entry.sender, entry.sender_name = first.content.author.id, first.content.author.name
     entry.subject, entry.external_id = first.subject, first.external_id
     entry.reason, entry.failed = problem, bool(problem)
+    # With several items, the task that has the files could be removed while another still needs the delivery.
+    if first.content.files and len(entry.items) == 1 and not problem and len(arrival.request.body) > LEAST_BYTES:
+        entry.cut = cut_out(arrival.request.body, first.content.files)
     if arrival.keeps_payload:
         entry.payload = _as_json(normalized[0].payload)
     if arrival.rules or arrival.adapter.config.when:

@@ -6,6 +6,7 @@ from uuid import UUID
 from msgspec import Struct, field
 
 from gateway.core.store.attachments import StoredFile
+from gateway.core.store.cut_files import CutBody
 from gateway.model import Author, Caller, Format, Kind, Priority, Request
 
 
@@ -119,6 +120,7 @@ class Entry(Struct, kw_only=True):
     asked: TaskRequest | None = None
     location: str | None = None  # where its bytes have been uploaded to
     raw_key: bytes | None = None  # then their hash
+    cut: CutBody | None = None  # its bytes without those of its files
 
     def opening_priority(self, item: Item) -> Priority:
         return item.route.priority or item.priority or self.default_priority

@@ -17,6 +17,7 @@ from gateway.core.lifecycle import subtasks
 from gateway.core.lifecycle.changes import Changes, Draft
 from gateway.core.lifecycle.transitions import ENDED
 from gateway.core.store import tables
+from gateway.core.store.cut_files import CutBody
 from gateway.core.store.locked import LockedTask
 from gateway.errors import IdempotencyMismatch
 from gateway.model import Outcome, Receipt, Status
@@ -45,11 +46,19 @@ class Plan:
         receipt = _receipt(entry, fates)
         # A duplicate writes its delivery too, so that its answer waits for the same replication as the original's.
         row = _delivery_row(entry, receipt, fates)
+        if entry.cut and not entry.location and self._has_stored(entry.cut, receipt):
+            row.update(raw=entry.cut.rest, cut_files=entry.cut.cuts, raw_key=entry.cut.key)
         self.changes.rows[tables.DELIVERIES].append(row)
         if entry.failed and fates and "raw" in row:
             self.changes.rows[tables.DELIVERIES].append(_row_for_the_rest(entry, row))
             receipt.reason = entry.reason
         return receipt
+
+    def _has_stored(self, body: CutBody, receipt: Receipt) -> bool:
+        """Whether the receipt's task is getting all the files that were cut out."""
+        attachments = self.changes.rows.get(tables.ATTACHMENTS, ())
+        stored = {row["sha256"] for row in attachments if row["task_id"] in receipt.task_ids}
+        return receipt.outcome != "duplicate" and all(cut.sha256 in stored for cut in body.cuts)
 
     def _take_item(self, entry: Entry, item: Item) -> Fate:
         known, fingerprint = self._known, entry.asked.fingerprint if entry.asked else None

@@ -60,6 +60,9 @@ async def get_attachment(tx: Transaction, attachment_id: UUID) -> tuple[UUID, At
 async def find_content(tx: Transaction, attachment: Attachment) -> Kept:
     if attachment.status != "stored":
         raise NotFound(f"this attachment is {attachment.status}: {attachment.error or 'it is still being fetched'}")
-    query = "SELECT content, location FROM taskgate.blobs WHERE sha256 = $1"
-    ((content, location),) = await tx.db.fetch(query, attachment.sha256)
+    return await find_blob(tx, attachment.sha256)
+
+
+async def find_blob(tx: Transaction, sha256: str | None) -> Kept:
+    ((content, location),) = await tx.db.fetch("SELECT content, location FROM taskgate.blobs WHERE sha256 = $1", sha256)
     return str(location) if location else bytes(content)

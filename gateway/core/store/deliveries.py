@@ -1,10 +1,15 @@
 """The record of everything received."""
 
+import asyncio
 from uuid import UUID
+
+import msgspec
 
 from gateway.bucket import Kept
 from gateway.core.db.paging import as_list, containing, equal_to, fetch_page
 from gateway.core.db.runtime import Runtime, Transaction
+from gateway.core.store.attachments import find_blob
+from gateway.core.store.cut_files import Cut, put_back
 from gateway.errors import NotFound
 from gateway.model import Delivery, Request
 from gateway.schemas import DeliveryQuery, Page
@@ -22,7 +27,7 @@ _SELECT = f"""
 _ERASE = """
     UPDATE taskgate.deliveries
     SET raw = NULL, sender = '', subject = '', external_id = NULL, headers = jsonb_build_object(), envelope = NULL,
-        sender_name = NULL, unused_keys = NULL, location = NULL, raw_key = NULL, reason = 'erased'
+        sender_name = NULL, unused_keys = NULL, location = NULL, raw_key = NULL, cut_files = NULL, reason = 'erased'
     WHERE id = ANY({})
 """
 _WITH_COPIES = """ARRAY(
@@ -75,17 +80,24 @@ async def get_delivery(tx: Transaction, delivery_id: UUID) -> Delivery:
     return Delivery(**row)
 
 
-async def find_raw(tx: Transaction, delivery: Delivery) -> Kept:
-    row = await tx.db.fetchrow("SELECT raw, location FROM taskgate.deliveries WHERE id = $1", delivery.id)
-    if not row or row["raw"] is None:
-        raise NotFound("the bytes of this delivery have been erased")
-    return str(row["location"]) if row["location"] else bytes(row["raw"])
+async def find_raw(runtime: Runtime, delivery_id: UUID, seconds: float | None = None) -> Kept:
+    """The bytes as they were received, or where their object is."""
+    query = "SELECT raw, location, cut_files FROM taskgate.deliveries WHERE id = $1"
+    async with runtime.transaction(reading=True, seconds=seconds) as tx:
+        row = await tx.db.fetchrow(query, delivery_id)
+        if not row or row["raw"] is None:
+            raise NotFound("the bytes of this delivery have been erased")
+        cuts = msgspec.convert(row["cut_files"] or [], list[Cut])
+        files = {cut.sha256: await find_blob(tx, cut.sha256) for cut in cuts}
+    if not cuts:
+        return str(row["location"]) if row["location"] else bytes(row["raw"])
+    contents = {sha256: await runtime.bucket.read(kept) for sha256, kept in files.items()}
+    return await asyncio.to_thread(put_back, row["raw"], cuts, contents)
 
 
 async def read_request(runtime: Runtime, delivery: Delivery) -> Request:
-    async with runtime.transaction(reading=True) as tx:
-        raw = await find_raw(tx, delivery)
-    return Request(await runtime.bucket.read(raw), delivery.headers, delivery.envelope)
+    body = await runtime.bucket.read(await find_raw(runtime, delivery.id))
+    return Request(body, delivery.headers, delivery.envelope)
 
 
 async def list_deliveries(tx: Transaction, query: DeliveryQuery, back_to: UUID | None = None) -> Page[Delivery]:

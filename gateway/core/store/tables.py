@@ -62,6 +62,7 @@ DELIVERIES = Table(
         "raw": LONG_BYTES,
         "location": TEXT,
         "raw_key": KEY,
+        "cut_files": JSON,
     }
     | dict.fromkeys(("source_name", "outcome", "reason", "sender", "subject", "external_id"), TEXT)
     | {"sender_name": TEXT, "sender_delivery_id": TEXT, "headers": JSON, "envelope": JSON},

@@ -1,12 +1,15 @@
 """Moves stored bytes between the database and object storage, beside a running gateway. Each row is one commit."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from gateway.core.db.hashing import body_key
 from gateway.core.db.runtime import Runtime
+from gateway.core.store.deliveries import find_raw
 from gateway.core.store.objects import Uploads
+from gateway.errors import NotFound
 
 BATCH = 500
 
@@ -64,9 +67,7 @@ async def _rows(runtime: Runtime, holder: Holder, condition: str) -> AsyncIterat
 
 async def _to_bucket(runtime: Runtime, holder: Holder, key: Any) -> int:
     row = f"{holder.key} = $1 AND location IS NULL AND {holder.content} IS NOT NULL"  # it may be erased at any time
-    async with runtime.transaction(reading=True, seconds=60) as tx:
-        content = await tx.db.fetchval(f"SELECT {holder.content} FROM taskgate.{holder.table} WHERE {row}", key) or b""
-    uploads = Uploads(runtime)
+    content, uploads = await _read_from_database(runtime, holder, key), Uploads(runtime)
     if location := uploads.add(content):
         await uploads.send()
         async with runtime.transaction(seconds=60) as tx:
@@ -75,10 +76,23 @@ async def _to_bucket(runtime: Runtime, holder: Holder, key: Any) -> int:
                     f"UPDATE taskgate.blobs SET content = NULL, location = $2 WHERE {row}", key, location
                 )
             else:
-                statement = f"UPDATE taskgate.deliveries SET raw = '', location = $2, raw_key = $3 WHERE {row}"
-                await tx.db.execute(statement, key, location, body_key(content))
+                moved = "raw = '', cut_files = NULL, location = $2, raw_key = $3"
+                await tx.db.execute(
+                    f"UPDATE taskgate.deliveries SET {moved} WHERE {row}", key, location, body_key(content)
+                )
         await uploads.drop_unused()
     return len(content)
+
+
+async def _read_from_database(runtime: Runtime, holder: Holder, key: Any) -> bytes:
+    """Empty if the bytes have been erased or moved meanwhile."""
+    if holder.table == "blobs":
+        async with runtime.transaction(reading=True, seconds=60) as tx:
+            return await tx.db.fetchval("SELECT content FROM taskgate.blobs WHERE sha256 = $1", key) or b""
+    with suppress(NotFound):
+        if isinstance(raw := await find_raw(runtime, key, seconds=60), bytes):
+            return raw
+    return b""
 
 
 async def _to_database(runtime: Runtime, holder: Holder, key: Any, location: str) -> int:
