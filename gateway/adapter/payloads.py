@@ -72,7 +72,7 @@ def parse_json(data: bytes, charset: str | None = None, *, floats: list[str] | N
         data = _as_utf8(data, charset)
     read_float = _finite if floats is None else partial(_noted, floats)
     try:
-        value = msgspec.json.Decoder(float_hook=read_float).decode(data)
+        value = (_DECODER if floats is None else msgspec.json.Decoder(float_hook=read_float)).decode(data)
         may_be_unstorable = b"\\" in data and b"\\u0000" in data
     except (ValueError, RecursionError):
         value, may_be_unstorable = _parse_leniently(data, read_float), True
@@ -98,6 +98,9 @@ def _finite(text: str) -> float | None:
     """1e999 reads as infinity, which cannot be written back as JSON."""
     number = float(text)
     return number if math.isfinite(number) else None
+
+
+_DECODER = msgspec.json.Decoder(float_hook=_finite)  # making one takes longer than reading a small body
 
 
 def _noted(floats: list[str], text: str) -> float | None:

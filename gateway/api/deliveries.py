@@ -1,5 +1,7 @@
 """Taking deliveries in, and reading them back."""
 
+import time
+
 import msgspec
 from aiohttp import web
 from pydantic_core import to_jsonable_python
@@ -32,11 +34,12 @@ async def deliver(intake: Intake, source: str, sent: Request | web.Request) -> b
             else:
                 request = await read_request(sent, reservation)
             try:
-                receipt = await intake.verify_and_accept(adapter, request)
+                adapter.verify(request, time.time())
             except Unauthorized:
                 if adapter.is_probe(request):
                     return b"{}"
                 raise
+            (receipt,) = await intake.accept([(adapter, request)])
             return _to_json(vars(receipt) | adapter.answer(request, receipt))
     except TaskgateError as error:
         intake.refusals.add(adapter.name, str(error), error.status)

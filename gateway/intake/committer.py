@@ -80,25 +80,24 @@ class Committer:
         self._retry: asyncio.TimerHandle | None = None
         self._joining: set[str] = set()  # sources whose last input opened no task. Their next is unlikely to be new
 
-    async def commit(self, unit: Unit) -> list[Receipt]:
+    def commit(self, unit: Unit) -> Awaitable[list[Receipt]]:
         size = items = 0
         for entry in unit:
             size, items = size + len(entry.request.body), items + len(entry.items)
         waiting = _Waiting(unit, size, time.monotonic(), asyncio.Future())
         is_large = size > LARGE_BYTES or items > LARGE_ITEMS
         if is_large or unit[0].asked:  # the API can refuse its own calls, which would undo a whole batch
-            await self._commit_alone(waiting, self._large if is_large else nullcontext())
-        else:
-            self._waiting.add(waiting)
-            self._start_lanes()
-        return await waiting.done
+            return self._commit_alone(waiting, self._large if is_large else nullcontext())
+        self._waiting.add(waiting)
+        self._start_lanes()
+        return waiting.done
 
-    async def _commit_alone(self, waiting: _Waiting, limit: AbstractAsyncContextManager[None]) -> None:
+    async def _commit_alone(self, waiting: _Waiting, limit: AbstractAsyncContextManager[None]) -> list[Receipt]:
         seconds = self._runtime.config.database.timeout_seconds + waiting.size / BYTES_A_SECOND
         while True:
             async with limit:
                 if not await self._commit_batch([waiting], seconds):
-                    return
+                    return await waiting.done
             await asyncio.sleep(_pause() * 5)
 
     def _start_lanes(self) -> None:

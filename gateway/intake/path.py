@@ -2,8 +2,8 @@
 
 import functools
 import re
-import time
 from collections import defaultdict
+from collections.abc import Awaitable
 from typing import Any
 from uuid import UUID
 
@@ -54,11 +54,6 @@ class Intake:
         if not adapter or not adapter.takes_http:
             raise NotFound("there is no source of this name: check the URL against [sources] in the config")
         return adapter
-
-    async def verify_and_accept(self, adapter: Adapter[Any], request: Request) -> Receipt:
-        adapter.verify(request, time.time())
-        (receipt,) = await self.accept([(adapter, request)])
-        return receipt
 
     async def replay(self, delivery_id: UUID) -> Receipt:
         """Runs a stored delivery through today's config, as a new delivery."""
@@ -117,9 +112,10 @@ class Intake:
         hidden = hide_credentials(request)
         return Arrival(new_id(), adapter, hidden, config.rules, replay_of, asked, bool(config.core.function))
 
-    async def commit(self, entries: list[Entry]) -> list[Receipt]:
-        if not self._runtime.config.storage:
-            return await self._committer.commit(entries)
+    def commit(self, entries: list[Entry]) -> Awaitable[list[Receipt]]:
+        return self._upload_and_commit(entries) if self._runtime.config.storage else self._committer.commit(entries)
+
+    async def _upload_and_commit(self, entries: list[Entry]) -> list[Receipt]:
         async with with_uploads(self._runtime, entries):
             return await self._committer.commit(entries)
 

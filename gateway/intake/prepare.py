@@ -18,11 +18,10 @@ from gateway.core.store.cut_files import LEAST_BYTES, cut_out
 from gateway.errors import Malformed, MappingError
 from gateway.intake.content import clean_author, clean_content
 from gateway.logs import log
-from gateway.model import Answer, Ignored, Inbound, Likeness, PartlyRead, Request, parse_priority
+from gateway.model import Ignored, Inbound, Likeness, PartlyRead, Request, parse_priority
 from gateway.text import one_line, storable, storable_json
 
 UNFETCHED = "taskgate-unfetched"  # the header of a delivery that has no bytes for this reason
-_NO_ANSWER = Answer([], [])
 
 
 class Arrival(Struct, frozen=True):
@@ -148,10 +147,7 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
     opening = clean_content(inbound.opening, trusted, inbound.format) if inbound.opening else content
     # With no key of its own, only a replay of this very delivery is the same input.
     dedupe_key = dedupe_key or f"delivery {arrival.replay_of or arrival.id} {index}"
-    answer, twin_key = inbound.answer or _NO_ANSWER, inbound.twin_key
-    pairing_keys = _hashed(source, inbound.pairing.keys) if inbound.pairing else []
-    role = hash_key(source, inbound.pairing.role, "role") if inbound.pairing else None
-    return Item(
+    item = Item(
         kind=inbound.kind,
         subject=one_line(inbound.subject) or one_line(opening.body.lstrip().partition("\n")[0], 120) or "(no subject)",
         content=content,
@@ -163,28 +159,36 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
         metadata=storable_json(inbound.metadata),
         origin=storable_json(inbound.origin),
         dedupe_key=hash_key(source, dedupe_key, "dedupe"),
-        twin_key=hash_key(source, twin_key, "dedupe") if twin_key and twin_key != dedupe_key else None,
-        repeats=_hashed(source, inbound.repeats, "dedupe"),
         recurs=inbound.recurs and not arrival.replay_of,
-        conversation_keys=_hashed(source, inbound.conversation_keys) + pairing_keys,
-        pairing_keys=pairing_keys,
-        role=role,
-        joins_as=None if inbound.members is None else _hashed(source, [inbound.author.id, *inbound.aliases]),
-        members=_hashed(source, inbound.members or []) + ([role] if role else []),
-        likeness=_likeness(source, inbound.likeness) if inbound.likeness else None,
-        answers=_hashed(source, answer.members),
-        recipients=list(map(one_line, answer.recipients)),
-        opens_unless_seen=inbound.opens_first,
-        is_first_message=inbound.is_first,
-        why_opens_nothing=inbound.only_joins,
-        renames=inbound.renames,
-        keeps_origin=inbound.keeps_origin,
-        bounce_of=_hashed("", inbound.bounce_of, "reply"),
+        conversation_keys=_hashed(source, inbound.conversation_keys),
         sender_key=sender_key(source, content.author.id),
-        enrich=inbound.enrich,
-        has_earlier=inbound.has_earlier,
         element=_as_json(inbound.item) if arrival.keeps_payload else None,
     )
+    item.opens_unless_seen, item.is_first_message = inbound.opens_first, inbound.is_first
+    item.why_opens_nothing, item.enrich, item.has_earlier = inbound.only_joins, inbound.enrich, inbound.has_earlier
+    item.renames, item.keeps_origin = inbound.renames, inbound.keeps_origin
+    if inbound.twin_key and inbound.twin_key != dedupe_key:
+        item.twin_key = hash_key(source, inbound.twin_key, "dedupe")
+    _add_optional_keys(item, inbound, source)
+    return item
+
+
+def _add_optional_keys(item: Item, inbound: Inbound, source: str) -> None:
+    if inbound.repeats:
+        item.repeats = _hashed(source, inbound.repeats, "dedupe")
+    if inbound.members is not None:
+        item.joins_as = _hashed(source, [inbound.author.id, *inbound.aliases])
+        item.members = _hashed(source, inbound.members)
+    if pairing := inbound.pairing:
+        item.pairing_keys, item.role = _hashed(source, pairing.keys), hash_key(source, pairing.role, "role")
+        item.conversation_keys += item.pairing_keys
+        item.members.append(item.role)
+    if inbound.likeness:
+        item.likeness = _likeness(source, inbound.likeness)
+    if answer := inbound.answer:
+        item.answers, item.recipients = _hashed(source, answer.members), list(map(one_line, answer.recipients))
+    if inbound.bounce_of:
+        item.bounce_of = _hashed("", inbound.bounce_of, "reply")
 
 
 def _as_json(payload: Any) -> Any:
@@ -193,7 +197,7 @@ def _as_json(payload: Any) -> Any:
 
 
 def _hashed(source: str, keys: list[str], space: str = "conversation") -> list[bytes]:
-    return [hash_key(source, key, space) for key in keys] if keys else []
+    return [hash_key(source, key, space) for key in keys]
 
 
 def _likeness(source: str, given: Likeness) -> HashedLikeness:

@@ -151,8 +151,8 @@ async def test_a_second_lane_does_not_double_what_the_first_is_committing(gatewa
 async def test_a_burst_of_one_source_is_not_read_ahead_of_another(gateway):
     names = ["hook"] * (3 * A_PASS) + ["chat"]
     requests = [(gateway.intake.source(name), Request(*gateway.signed(name))) for name in names]
-    receipts = await asyncio.gather(*(gateway.intake.verify_and_accept(*request) for request in requests))
-    ids = [receipt.delivery_id for receipt in receipts]  # which are made in the order of reading
+    receipts = await asyncio.gather(*(gateway.intake.accept([request]) for request in requests))
+    ids = [receipt.delivery_id for (receipt,) in receipts]  # which are made in the order of reading
     assert sorted(ids).index(ids[-1]) == A_PASS
 
 

@@ -4,7 +4,7 @@ A table's rows travel as one JSON value, each row a list: names would double wha
 every column costs the gateway more, since asyncpg examines each element in Python. Only long values go that way.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -50,13 +50,13 @@ class Table:
 
     @cached_property
     def insert(self) -> str:
-        """With places for the rows, a condition, and each long column's array."""
+        """With places for the rows, a condition, an ending, and each long column's array."""
         places = {name: str(place) for place, name in enumerate(self.listed, 1)} | {n: f"{{{n}}}" for n in self.long}
         stored = ", ".join(column.read.replace("{}", places[name]) for name, column in self.columns.items())
         return (
             f"new_{self.name} AS (INSERT INTO taskgate.{self.name} ({', '.join(self.columns)}) SELECT {stored} "
             "FROM jsonb_array_elements({rows}) WITH ORDINALITY given (sent) "
-            f"WHERE {{condition}}{' ON CONFLICT DO NOTHING' if self.unique_by else ''})"
+            "WHERE {condition}{ending})"
         )
 
 
@@ -75,10 +75,11 @@ class Statement:
         self.values.append(value)
         return f"${len(self.values)}::{sql_type}"
 
-    def insert(self, groups: Sequence[Rows], condition: str = "true") -> None:
+    def insert(self, groups: Sequence[Rows], condition: str = "true", all_new: Container[Table] = ()) -> None:
+        """None of the rows for the tables in `all_new` can exist yet, which spares PostgreSQL looking for them."""
         for table in sorted(set().union(*groups), key=lambda table: table.name):
             numbered = [(number, row) for number, rows in enumerate(groups) for row in rows.get(table, ())]
-            if key := table.unique_by:
+            if key := table not in all_new and table.unique_by:
                 numbered.sort(key=lambda pair: pair[1][key])
             if numbered:
                 names = table.listed
@@ -87,7 +88,8 @@ class Statement:
                     name: self.parameter([row.get(name) for _, row in numbered], array_type)
                     for name, array_type in table.long.items()
                 }
-                self.clauses.append(table.insert.format(rows=rows, condition=condition, **arrays))
+                ending = " ON CONFLICT DO NOTHING" if key else ""
+                self.clauses.append(table.insert.format(rows=rows, condition=condition, ending=ending, **arrays))
 
     def ending_in(self, select: str) -> tuple[Any, ...]:
         """The arguments for asyncpg."""

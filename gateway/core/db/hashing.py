@@ -1,5 +1,6 @@
 """Keys are stored hashed: they may be of any length, and must say nothing once their task is erased."""
 
+import functools
 import hashlib
 
 
@@ -11,6 +12,7 @@ def external_key(source_name: str, external_id: str) -> bytes:
     return hash_key(source_name, external_id, "external")
 
 
+@functools.lru_cache(256)
 def sender_key(source_name: str, author_id: str) -> bytes:
     return hash_key(source_name, author_id.lower(), "sender")
 

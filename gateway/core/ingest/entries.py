@@ -44,31 +44,32 @@ class Item(Struct, kw_only=True):
     opening: Content  # as a new task
     external_id: str | None
     priority: Priority | None
-    url: str | None
-    labels: list[str] | None
-    metadata: dict[str, Any]
-    origin: dict[str, Any]
     dedupe_key: bytes
-    twin_key: bytes | None
-    repeats: list[bytes]
     recurs: bool
     conversation_keys: list[bytes]
-    joins_as: list[bytes] | None  # the author's ids, where only a conversation's members may join it
-    members: list[bytes]
-    likeness: HashedLikeness | None
-    pairing_keys: list[bytes]  # among its conversation keys
-    role: bytes | None  # among its members
-    answers: list[bytes]  # members. In a conversation that has one of them, the item is the team's own reply
-    recipients: list[str]  # of such a reply
-    opens_unless_seen: bool  # a change that opens a task if its conversation has never had one
-    is_first_message: bool  # of its conversation, though other input may have overtaken it
-    why_opens_nothing: str | None  # set if it can only go to a conversation that has had a task
-    renames: bool
-    keeps_origin: bool
-    bounce_of: list[bytes]
     sender_key: bytes  # by which its author may be blocked
-    enrich: bool
-    has_earlier: bool
+    url: str | None = None
+    labels: list[str] | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    origin: dict[str, Any] = field(default_factory=dict)
+    twin_key: bytes | None = None
+    repeats: list[bytes] = field(default_factory=list)
+    joins_as: list[bytes] | None = None  # the author's ids, where only a conversation's members may join it
+    members: list[bytes] = field(default_factory=list)
+    likeness: HashedLikeness | None = None
+    pairing_keys: list[bytes] = field(default_factory=list)  # among its conversation keys
+    role: bytes | None = None  # among its members
+    # Members. In a conversation that has one of them, the item is the team's own reply.
+    answers: list[bytes] = field(default_factory=list)
+    recipients: list[str] = field(default_factory=list)  # of such a reply
+    opens_unless_seen: bool = False  # a change that opens a task if its conversation has never had one
+    is_first_message: bool = False  # of its conversation, though other input may have overtaken it
+    why_opens_nothing: str | None = None  # set if it can only go to a conversation that has had a task
+    renames: bool = False
+    keeps_origin: bool = False
+    bounce_of: list[bytes] = field(default_factory=list)
+    enrich: bool = False
+    has_earlier: bool = False
     element: Any = None  # of the entry's payload
     when: bool | None = None  # None if the source has no `when`
     route: Ruling = Ruling()

@@ -162,8 +162,7 @@ class Plan:
         task_id, text = new_id(), item.opening
         draft = Draft(
             id=task_id,
-            conversation_id=previous.conversation_id if previous else task_id,
-            follows_id=previous.id if previous else None,
+            conversation_id=task_id,
             source=entry.source,
             source_name=entry.source_name,
             external_id=item.external_id,
@@ -175,12 +174,10 @@ class Plan:
             trusted=text.trusted,
             priority=entry.opening_priority(item),
             worker=item.route.worker or entry.default_worker,
-            url=item.url,
-            labels=item.labels or [],
-            metadata=item.metadata,
-            origin=item.origin,
-            owner=previous.owner if previous else None,
         )
+        draft.url, draft.labels, draft.metadata, draft.origin = item.url, item.labels or [], item.metadata, item.origin
+        if previous:
+            draft.conversation_id, draft.follows_id, draft.owner = previous.conversation_id, previous.id, previous.owner
         if entry.asked:
             self._apply_request(draft, entry, item)
         self.changes.add_task(draft)
@@ -258,8 +255,11 @@ def _receipt(entry: Entry, fates: list[Fate]) -> Receipt:
     if not fates:
         outcome: Outcome = "failed" if entry.failed else "ignored"
         return Receipt(outcome=outcome, delivery_id=entry.id, task_ids=[], reason=entry.reason)
-    weightiest = min(fates, key=lambda fate: _BY_WEIGHT.index(fate.outcome)) if fates[1:] else fates[0]
-    task_ids = list({fate.task_id: None for fate in fates if fate.task_id})
+    weightiest = fates[0]
+    task_ids = [weightiest.task_id] if weightiest.task_id else []
+    if len(fates) > 1:
+        weightiest = min(fates, key=lambda fate: _BY_WEIGHT.index(fate.outcome))
+        task_ids = list({fate.task_id: None for fate in fates if fate.task_id})
     return Receipt(outcome=weightiest.outcome, delivery_id=entry.id, task_ids=task_ids, reason=weightiest.reason)
 
 

@@ -2,12 +2,13 @@
 
 from gateway.core.db.bulk import GROUP_NUMBER, Statement
 from gateway.core.db.runtime import Runtime, Transaction
-from gateway.core.ingest.entries import Entry, Unit, keys_of
+from gateway.core.ingest.entries import Entry, Item, Unit, keys_of
 from gateway.core.ingest.known import Known, lock_and_read
 from gateway.core.ingest.plan import Plan
 from gateway.core.lifecycle.changes import announce, needs_announcing
 from gateway.core.lifecycle.moves import cancel_subtasks
 from gateway.core.outbox.jobs import drop_effects
+from gateway.core.store import tables
 from gateway.core.store.outgoing import mark_bounced
 from gateway.core.store.search import queue_for_indexer
 from gateway.model import Receipt
@@ -17,6 +18,7 @@ _NOT_NEW = """not_new AS MATERIALIZED (
     UNION ALL SELECT ({groups})[place] FROM taskgate.blocked_senders, unnest(array_positions({senders}, key)) place
     WHERE key = ANY({senders})
 )"""
+_OF_CONVERSATIONS = (tables.CONVERSATION_KEYS, tables.CONVERSATION_MEMBERS)
 Written = list[list[Receipt] | None]
 
 
@@ -34,13 +36,16 @@ def look_new(units: list[Unit]) -> list[bool]:
 
 def _starts_afresh(entry: Entry) -> bool:
     is_subtask = entry.asked is not None and entry.asked.parent_id is not None
-    return not is_subtask and all(
+    return not is_subtask and all(map(_may_open, entry.items))
+
+
+def _may_open(item: Item) -> bool:
+    return (
         item.kind == "message"
         and item.opening is item.content
         and len(item.conversation_keys) < 2
         and not item.bounce_of
         and not (item.likeness and item.likeness.may_join)
-        for item in entry.items
     )
 
 
@@ -51,10 +56,10 @@ async def write_new(runtime: Runtime, units: list[Unit], seconds: float | None =
     """
     config, known = runtime.config, Known()
     plans = [Plan(config, known) for _ in units]
-    receipts = [[plan.take(entry) for entry in unit] for plan, unit in zip(plans, units, strict=True)]
+    receipts = [list(map(plan.take, unit)) for plan, unit in zip(plans, units, strict=True)]
     statement = Statement()
     statement.clauses.append(_not_new(statement, units))
-    statement.insert([plan.changes.rows for plan in plans], f"{GROUP_NUMBER} NOT IN (TABLE not_new)")
+    statement.insert([plan.changes.rows for plan in plans], f"{GROUP_NUMBER} NOT IN (TABLE not_new)", _OF_CONVERSATIONS)
     queue_for_indexer(statement, [task_id for plan in plans for task_id in plan.changes.to_index])
     alone = not needs_announcing(config, [plan.changes for plan in plans])
     async with runtime.transaction(seconds=seconds, for_intake=True, one_statement=alone) as tx:

@@ -64,5 +64,6 @@ async def find_content(tx: Transaction, attachment: Attachment) -> Kept:
 
 
 async def find_blob(tx: Transaction, sha256: str | None) -> Kept:
-    ((content, location),) = await tx.db.fetch("SELECT content, location FROM taskgate.blobs WHERE sha256 = $1", sha256)
-    return str(location) if location else bytes(content)
+    if not (row := await tx.db.fetchrow("SELECT content, location FROM taskgate.blobs WHERE sha256 = $1", sha256)):
+        raise NotFound("the file has been erased")
+    return str(row["location"]) if row["location"] else bytes(row["content"])

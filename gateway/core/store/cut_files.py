@@ -36,7 +36,7 @@ class CutBody(Struct, frozen=True):
 
 
 def cut_out(body: bytes, files: Sequence[StoredFile]) -> CutBody | None:
-    """Files are looked for in the order given. None unless half of the body goes, since the rest is a copy in memory."""
+    """Looks for the files in their order. None unless half of the body goes, since the rest is a copy in memory."""
     large = [file for file in files if len(file.content or b"") >= LEAST_BYTES]
     view, kept, cuts, passed = memoryview(body), list[memoryview](), [], 0
     for file in large[:MOST_FILES]:
