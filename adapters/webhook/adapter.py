@@ -34,6 +34,8 @@ class WebhookAdapter(Adapter[WebhookConfig]):
         if self.config.preset and not request.body.strip():
             return Ignored("its body is empty")
         events = read_events(request)
+        if len(events) == 1 and isinstance(events[0], Event) and not self.config.is_mapped:
+            return [read_unmapped(self._sender, self.config, events[0])]
         check_count(len(events))
         results = [result for event in events for result in self._read(request, event)]
         check_count(len(results))

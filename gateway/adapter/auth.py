@@ -16,7 +16,15 @@ _STANDARD_SECRET = re.compile(r"whsec_([A-Za-z0-9+/]+)={0,2}")
 
 
 def hmac_sha256(key: bytes | SecretStr, message: bytes) -> bytes:
-    return hmac.digest(key if isinstance(key, bytes) else key.get_secret_value().encode(), message, "sha256")
+    signer = _keyed(key if isinstance(key, bytes) else key.get_secret_value().encode()).copy()
+    signer.update(message)
+    return signer.digest()
+
+
+@lru_cache(256)
+def _keyed(key: bytes) -> hmac.HMAC:
+    """Setting up takes longer than signing a small body."""
+    return hmac.new(key, digestmod="sha256")
 
 
 def standard_key(secret: SecretStr) -> bytes:

@@ -20,7 +20,7 @@ from gateway.model import Request
 HEAD_BYTES, BODY_BYTES = 8000, 64 * 1024
 IDLE_SECONDS = 120
 BODY_SECONDS = 1  # a slower body goes to aiohttp, where it counts against the memory budget as it arrives
-_HEAD = re.compile(rb"POST /in/([\w-]+) HTTP/1\.1\r\n((?:[\w-]+: [ -~]*[!-~]\r\n){1,64})\r\n")
+_HEAD = re.compile(rb"POST /in/([\w-]+) HTTP/1\.1\r\n((?:[\w-]++: [ -~]++(?<! )\r\n){1,64})\r\n")
 _NOT_PLAIN = {"transfer-encoding", "content-encoding", "expect", "upgrade"}
 _OK = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n"
 

@@ -46,14 +46,14 @@ class Reservation:
         self.release()
 
     def add(self, size: int, unfinished: bool = False) -> None:
-        limits = self._budget.limits
+        limits, held = self._budget.limits, self._budget.held
         ceiling = limits.large_in_flight_bytes if self.size + size > SMALL_BYTES else limits.in_flight_bytes
         # Bodies still arriving get only half of the room kept for small requests, or stalled senders would fill it.
         if unfinished:
             ceiling = (ceiling + limits.large_in_flight_bytes) // 2
-        if self._budget.used + size > ceiling:
+        if held.total + size > ceiling:
             raise Unavailable("too much input is in flight (limits.in_flight_bytes); try again later")
-        self._budget.held.add(size)
+        held.add(size)
         self.size += size
 
     async def wait_if_huge(self) -> None:

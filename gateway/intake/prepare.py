@@ -104,7 +104,7 @@ def _entry(arrival: Arrival, normalized: Normalized) -> Entry:
     if not normalized:
         return _bare_entry(arrival, reason=problem or "it holds no items", failed=bool(problem))
     entry = _bare_entry(arrival)
-    entry.items = [_item(arrival, inbound, next(places)) for inbound in normalized]
+    entry.items = list(map(_item, itertools.repeat(arrival), normalized, places))
     first = entry.items[0]
     entry.sender, entry.sender_name = first.content.author.id, first.content.author.name
     entry.subject, entry.external_id = first.subject, first.external_id
@@ -147,6 +147,9 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
     opening = clean_content(inbound.opening, trusted, inbound.format) if inbound.opening else content
     # With no key of its own, only a replay of this very delivery is the same input.
     dedupe_key = dedupe_key or f"delivery {arrival.replay_of or arrival.id} {index}"
+    own_keys = [hash_key(source, dedupe_key, "dedupe")]
+    if inbound.twin_key and inbound.twin_key != dedupe_key:
+        own_keys.append(hash_key(source, inbound.twin_key, "dedupe"))
     item = Item(
         kind=inbound.kind,
         subject=one_line(inbound.subject) or one_line(opening.body.lstrip().partition("\n")[0], 120) or "(no subject)",
@@ -154,28 +157,26 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
         opening=opening,
         external_id=storable(inbound.external_id or "") or None,
         priority=inbound.priority,
-        url=(one_line(inbound.url, 8000) or None) if inbound.url else None,
-        labels=None if inbound.labels is None else list(map(one_line, inbound.labels)),
         metadata=storable_json(inbound.metadata),
         origin=storable_json(inbound.origin),
-        dedupe_key=hash_key(source, dedupe_key, "dedupe"),
+        dedupe_key=own_keys[0],
+        own_keys=own_keys,
+        dedupe_keys=own_keys + _hashed(source, inbound.repeats, "dedupe") if inbound.repeats else own_keys,
         recurs=inbound.recurs and not arrival.replay_of,
         conversation_keys=_hashed(source, inbound.conversation_keys),
         sender_key=sender_key(source, content.author.id),
-        element=_as_json(inbound.item) if arrival.keeps_payload else None,
     )
+    item.url = (one_line(inbound.url, 8000) or None) if inbound.url else None
+    item.labels = None if inbound.labels is None else list(map(one_line, inbound.labels))
+    item.element = _as_json(inbound.item) if arrival.keeps_payload else None
     item.opens_unless_seen, item.is_first_message = inbound.opens_first, inbound.is_first
     item.why_opens_nothing, item.enrich, item.has_earlier = inbound.only_joins, inbound.enrich, inbound.has_earlier
     item.renames, item.keeps_origin = inbound.renames, inbound.keeps_origin
-    if inbound.twin_key and inbound.twin_key != dedupe_key:
-        item.twin_key = hash_key(source, inbound.twin_key, "dedupe")
     _add_optional_keys(item, inbound, source)
     return item
 
 
 def _add_optional_keys(item: Item, inbound: Inbound, source: str) -> None:
-    if inbound.repeats:
-        item.repeats = _hashed(source, inbound.repeats, "dedupe")
     if inbound.members is not None:
         item.joins_as = _hashed(source, [inbound.author.id, *inbound.aliases])
         item.members = _hashed(source, inbound.members)

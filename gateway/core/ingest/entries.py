@@ -45,6 +45,8 @@ class Item(Struct, kw_only=True):
     external_id: str | None
     priority: Priority | None
     dedupe_key: bytes
+    own_keys: list[bytes]  # that one, and its twin's
+    dedupe_keys: list[bytes]  # it is a duplicate if any of these is stored
     recurs: bool
     conversation_keys: list[bytes]
     sender_key: bytes  # by which its author may be blocked
@@ -52,8 +54,6 @@ class Item(Struct, kw_only=True):
     labels: list[str] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     origin: dict[str, Any] = field(default_factory=dict)
-    twin_key: bytes | None = None
-    repeats: list[bytes] = field(default_factory=list)
     joins_as: list[bytes] | None = None  # the author's ids, where only a conversation's members may join it
     members: list[bytes] = field(default_factory=list)
     likeness: HashedLikeness | None = None
@@ -74,15 +74,6 @@ class Item(Struct, kw_only=True):
     when: bool | None = None  # None if the source has no `when`
     route: Ruling = Ruling()
     facts: dict[str, Any] = field(default_factory=dict)  # the event's variables, for when rules run again
-
-    @property
-    def own_keys(self) -> list[bytes]:
-        return [self.dedupe_key, self.twin_key] if self.twin_key else [self.dedupe_key]
-
-    @property
-    def dedupe_keys(self) -> list[bytes]:
-        """It is a duplicate if any of these is stored."""
-        return self.own_keys + self.repeats
 
 
 class TaskRequest(Struct, frozen=True):
@@ -136,4 +127,8 @@ def likeness_keys(unit: Unit) -> list[bytes]:
 
 
 def keys_of(unit: Unit) -> list[bytes]:
-    return [key for entry in unit for item in entry.items for key in (*item.dedupe_keys, *item.conversation_keys)]
+    keys: list[bytes] = []
+    for entry in unit:
+        for item in entry.items:
+            keys += item.dedupe_keys + item.conversation_keys
+    return keys

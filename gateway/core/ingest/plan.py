@@ -181,7 +181,8 @@ class Plan:
         if entry.asked:
             self._apply_request(draft, entry, item)
         self.changes.add_task(draft)
-        self.changes.add_files(draft, 0, text.files)
+        if text.files:
+            self.changes.add_files(draft, 0, text.files)
         if item.enrich:
             self.changes.enrich(draft, 0)
         if item.has_earlier:

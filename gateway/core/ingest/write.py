@@ -13,10 +13,10 @@ from gateway.core.store.outgoing import mark_bounced
 from gateway.core.store.search import queue_for_indexer
 from gateway.model import Receipt
 
+# A blocked sender is rare enough to send its whole batch the other way.
 _NOT_NEW = """not_new AS MATERIALIZED (
     SELECT unnest(taskgate.groups_not_new({}))
-    UNION ALL SELECT ({groups})[place] FROM taskgate.blocked_senders, unnest(array_positions({senders}, key)) place
-    WHERE key = ANY({senders})
+    UNION ALL SELECT generate_series(0, {last}) FROM taskgate.blocked_senders WHERE key = ANY({senders})
 )"""
 _OF_CONVERSATIONS = (tables.CONVERSATION_KEYS, tables.CONVERSATION_MEMBERS)
 Written = list[list[Receipt] | None]
@@ -79,9 +79,8 @@ def _not_new(statement: Statement, units: list[Unit]) -> str:
         statement.parameter([key for _, key in linking], "bytea[]"),
         statement.parameter([number for number, _ in linking], "integer[]"),
     )
-    senders = statement.parameter([item.sender_key for _, item in items], "bytea[]")
-    their_groups = statement.parameter([number for number, _ in items], "integer[]")
-    return _NOT_NEW.format(", ".join(arguments), senders=senders, groups=their_groups)
+    senders = statement.parameter(list({item.sender_key for _, item in items}), "bytea[]")
+    return _NOT_NEW.format(", ".join(arguments), senders=senders, last=statement.parameter(len(units) - 1, "integer"))
 
 
 async def write_locked(tx: Transaction, units: list[Unit]) -> Written:
