@@ -86,6 +86,16 @@ async def test_100_replies_to_100_tasks_take_a_handful(db, more, statements):
     assert await db.count("tasks WHERE worker = 'research'") == (100 if more else 0)
 
 
+@pytest.mark.parametrize("size", [1, 30])
+async def test_the_statement_for_new_input_is_not_planned_each_time(db, size):
+    async with Runtime(db.url, parse_config(tomllib.loads(CONFIG))) as runtime:
+        for batch in range(12):
+            await write_new(runtime, [unit(runtime, "hook", {"external_id": f"{batch} {n}"}) for n in range(size)])
+        async with runtime.transaction() as tx:
+            query = "SELECT generic_plans FROM pg_prepared_statements WHERE starts_with(statement, 'WITH not_new')"
+            assert await tx.db.fetchval(query) == 7  # PostgreSQL always plans the first five
+
+
 async def test_only_input_with_a_known_or_locked_key_is_left_for_the_long_way(db):
     async with counting(db) as runtime:
         old, fresh, locked = (unit(runtime, "hook", {"external_id": name}) for name in ("old", "fresh", "locked"))

@@ -13,10 +13,12 @@ from gateway.core.store.outgoing import mark_bounced
 from gateway.core.store.search import queue_for_indexer
 from gateway.model import Receipt
 
-# A blocked sender is rare enough to send its whole batch the other way.
+# A blocked sender is rare enough to send its whole batch the other way. The subqueries hide the values, by which
+# PostgreSQL would otherwise plan the statement afresh each time.
 _NOT_NEW = """not_new AS MATERIALIZED (
     SELECT unnest(taskgate.groups_not_new({}))
-    UNION ALL SELECT generate_series(0, {last}) FROM taskgate.blocked_senders WHERE key = ANY({senders})
+    UNION ALL SELECT generate_series(0, (SELECT {last})) FROM taskgate.blocked_senders
+    WHERE key = ANY((SELECT {senders})::bytea[])
 )"""
 _OF_CONVERSATIONS = (tables.CONVERSATION_KEYS, tables.CONVERSATION_MEMBERS)
 Written = list[list[Receipt] | None]
