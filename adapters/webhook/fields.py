@@ -27,7 +27,7 @@ def with_inner_json(form: Any) -> Any:
 def read_fields(payload: Any, author: Sender) -> Inbound:
     fields = {name.strip().lower(): value for name, value in payload.items()} if isinstance(payload, dict) else {}
     subject, metadata = _text(fields, "subject", "title"), fields.get("metadata")
-    files = _files(fields["attachments"]) if "attachments" in fields else []
+    files = _files(fields.get("attachments"))
     body = _body(payload, fields, files)
     is_dump = body.startswith("```json")
     if isinstance(payload, str):

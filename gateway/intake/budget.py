@@ -46,14 +46,14 @@ class Reservation:
         self.release()
 
     def add(self, size: int, unfinished: bool = False) -> None:
-        limits, held = self._budget.limits, self._budget.held
+        limits = self._budget.limits
         ceiling = limits.large_in_flight_bytes if self.size + size > SMALL_BYTES else limits.in_flight_bytes
         # Bodies still arriving get only half of the room kept for small requests, or stalled senders would fill it.
         if unfinished:
             ceiling = (ceiling + limits.large_in_flight_bytes) // 2
-        if held.total + size > ceiling:
+        if self._budget.used + size > ceiling:
             raise Unavailable("too much input is in flight (limits.in_flight_bytes); try again later")
-        held.add(size)
+        self._budget.held.add(size)
         self.size += size
 
     async def wait_if_huge(self) -> None:

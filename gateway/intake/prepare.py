@@ -14,7 +14,7 @@ from gateway.config import Rule
 from gateway.core.db.hashing import hash_key, sender_key
 from gateway.core.ingest.entries import Entry, HashedLikeness, Item, TaskRequest, keys_of
 from gateway.core.ingest.routing import Variables, route_input
-from gateway.core.store.cut_files import LEAST_BYTES, cut_out
+from gateway.core.store.cut_files import cut_out
 from gateway.errors import Malformed, MappingError
 from gateway.intake.content import clean_author, clean_content
 from gateway.logs import log
@@ -110,7 +110,7 @@ def _entry(arrival: Arrival, normalized: Normalized) -> Entry:
     entry.subject, entry.external_id = first.subject, first.external_id
     entry.reason, entry.failed = problem, bool(problem)
     # With several items, the task that has the files could be removed while another still needs the delivery.
-    if first.content.files and len(entry.items) == 1 and not problem and len(arrival.request.body) > LEAST_BYTES:
+    if first.content.files and len(entry.items) == 1 and not problem:
         entry.cut = cut_out(arrival.request.body, first.content.files)
     if arrival.keeps_payload:
         entry.payload = _as_json(normalized[0].payload)
@@ -150,6 +150,7 @@ def _item(arrival: Arrival, inbound: Inbound, index: int) -> Item:
     own_keys = [hash_key(source, dedupe_key, "dedupe")]
     if inbound.twin_key and inbound.twin_key != dedupe_key:
         own_keys.append(hash_key(source, inbound.twin_key, "dedupe"))
+    # The other fields are set afterwards, since Python builds a dict for a call with over 15 keywords.
     item = Item(
         kind=inbound.kind,
         subject=one_line(inbound.subject) or one_line(opening.body.lstrip().partition("\n")[0], 120) or "(no subject)",

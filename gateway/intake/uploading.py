@@ -21,7 +21,8 @@ async def with_uploads(runtime: Runtime, entries: list[Entry]) -> AsyncIterator[
 
     for entry in entries:
         entry.location = uploads.add(entry.request.body)
-        entry.raw_key = await asyncio.to_thread(body_key, entry.request.body) if entry.location else None
+        if entry.location:
+            entry.raw_key = entry.cut.key if entry.cut else await asyncio.to_thread(body_key, entry.request.body)
         for item in entry.items:
             is_same, item.content = item.opening is item.content, placed(item.content)
             item.opening = item.content if is_same else placed(item.opening)
