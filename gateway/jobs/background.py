@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 
 import asyncpg
 
@@ -114,7 +115,8 @@ async def in_touch(runtime: Runtime, intake: Intake) -> AsyncIterator[None]:
     """What every process runs, also one that has no `Background`."""
     loops = [asyncio.create_task(repeat(intake.refusals.save, SAVE_SECONDS))]
     if not runtime.shares_sessions:  # behind such a pooler, LISTEN succeeds and delivers nothing
-        loops.append(asyncio.create_task(repeat(lambda: runtime.signals.relay(runtime.url), 0)))
+        relay = partial(runtime.signals.relay, runtime.url, intake.pressure.is_flood)
+        loops.append(asyncio.create_task(repeat(relay, 0)))
     try:
         yield
     finally:

@@ -37,6 +37,20 @@ async def test_a_signal_from_another_node_wakes_a_waiting_claim(start, monkeypat
     assert (await asyncio.wait_for(waiting, 20))["task"]["id"] == task["id"]
 
 
+async def test_signals_are_gathered_in_a_flood_and_none_is_lost(start, monkeypatch):
+    monkeypatch.setattr("gateway.core.db.signals.FLOOD_PAUSE_SECONDS", 1)
+    monkeypatch.setattr("gateway.intake.pressure.Pressure.is_flood", lambda _: True)
+    one, other, topics = await start(), await start(), []
+    await until(lambda: heard(one, other))
+    monkeypatch.setattr(other.runtime.signals, "wake", topics.append)
+    for _ in range(10):
+        one.runtime.signals.send({"again"})
+        await asyncio.sleep(0.02)
+    one.runtime.signals.send({"last"})
+    await until(lambda: {"again", "last"} <= set(topics))
+    assert topics.count("again") <= 2
+
+
 async def heard(sender, listener):
     event = listener.runtime.signals.next("test")
     sender.runtime.signals.send({"test"})

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +10,9 @@ from gateway.core.db.url import DatabaseUrl
 
 CHANNEL = "taskgate"
 PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.01, 0.08
+FLOOD_PAUSE_SECONDS = 0.25  # workers then find a backlog, and hardly wait for signals
 SILENCE_SECONDS = 5
+_NOTIFY = "SELECT pg_notify($1, t) FROM unnest($2::text[]) t"
 
 
 class Signals:
@@ -36,20 +39,21 @@ class Signals:
         if sender != connection.get_server_pid():
             self.wake(str(topic))
 
-    async def relay(self, url: DatabaseUrl) -> None:
+    async def relay(self, url: DatabaseUrl, is_flood: Callable[[], bool] = lambda: False) -> None:
         """Runs until its connection fails. NOTIFY is sent from here because in a transaction it serializes commits."""
         connection, pause = await url.connect(), PAUSE_SECONDS
         try:
             async with asyncio.timeout(SILENCE_SECONDS):
                 await connection.add_listener(CHANNEL, self._hear)
+                notify = await connection.prepare(_NOTIFY, name="notify")
             while True:
                 await wait(self._has_unsent, SILENCE_SECONDS)
                 self._has_unsent.clear()
                 topics, self._unsent = list(self._unsent), set()
                 # With no topics, this shows that the connection is alive.
                 async with asyncio.timeout(SILENCE_SECONDS):
-                    await connection.execute("SELECT pg_notify($1, t) FROM unnest($2::text[]) t", CHANNEL, topics)
-                await asyncio.sleep(pause)
+                    await notify.fetch(CHANNEL, topics)
+                await asyncio.sleep(FLOOD_PAUSE_SECONDS if is_flood() else pause)
                 # A topic that is signalled again and again would keep every process and its connection waking up.
                 is_stream = bool(self._unsent) and self._unsent.issubset(topics)
                 pause = min(2 * pause, LONGEST_PAUSE_SECONDS) if is_stream else PAUSE_SECONDS
