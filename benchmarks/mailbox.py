@@ -9,7 +9,7 @@ import asyncpg
 from benchmarks.support.errors import BenchmarkError
 from benchmarks.support.gateway import MAILBOX, Gateway, fresh_gateway
 from benchmarks.support.mails import with_file
-from benchmarks.support.memory import PeakMemory, resident_mib
+from benchmarks.support.memory import PeakMemory
 from benchmarks.support.rounds import Options
 from tests.support.dovecot import PASSWORD, Dovecot, running_dovecot, why_unavailable
 
@@ -67,7 +67,7 @@ async def _take_backlog(gateway: Gateway) -> tuple[float, list[float]]:
     """From the moment that the poller has its turn, so with its login and the start of its helpers."""
     db, memory = await asyncpg.connect(gateway.database_url), []
     for quarter in range(1, 5):
-        with PeakMemory(gateway.pid, resident_mib, every=1) as peak:
+        with PeakMemory(gateway.pid, every=1) as peak:
             while (await db.fetchval(_LAST_UID) or 0) < BACKLOG * quarter // 4:
                 await asyncio.sleep(0.1)
             seconds = await db.fetchval(_SPAN)

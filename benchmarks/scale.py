@@ -2,6 +2,8 @@
 
 import time
 from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
 from benchmarks.support.fill import fill
@@ -28,7 +30,7 @@ class Works:
         def reading(path: str) -> Load:
             return Load(f"{url}/v1/{path}", READERS, lambda: (admin, b""), method="GET", repeats=True)
 
-        self._loads = {
+        self.loads = {
             "First page": reading("tasks"),
             "By label and status": reading("tasks?label=billing&status=PENDING_APPROVAL"),
             "Nobody's": reading("tasks?owned=false"),
@@ -38,16 +40,13 @@ class Works:
             "Claim": Load(f"{url}/v1/claims", READERS, lambda: (admin, b'{"worker": "bench"}'), repeats=True),
         }
 
-    async def round(self, seconds: int) -> dict[str, Round]:
-        results = {}
-        for work, load in self._loads.items():
-            contender = Contender(self._gateway.pid, load.measure, self._gateway.settle)
-            await contender.round(WARM_UP_SECONDS)
-            results[work] = await contender.round(seconds)
-        return results
+    async def round(self, work: str, seconds: int) -> Round:
+        contender = Contender(self._gateway.pid, self.loads[work].measure, self._gateway.settle)
+        await contender.round(WARM_UP_SECONDS)
+        return await contender.round(seconds)
 
     async def check(self) -> str:
-        intake = self._loads["Intake"]
+        intake = self.loads["Intake"]
         return await check_stored(self._gateway, "signed", intake.answers, cut_off=SENDERS * len(intake.rates))
 
 
@@ -59,10 +58,10 @@ async def run(options: Options) -> None:
         await _fill_and_tell(gateway, options.stored)
         many = Works(gateway, seeded_at)
         for _ in range(options.rounds):
-            pair = await many.round(options.seconds), await _round_with_few(options.seconds)
-            for label, rounds in zip(("many stored", "few stored"), pair, strict=True):
-                for work, result in rounds.items():
-                    results[work][label].append(result)
+            async with _with_few() as few:
+                for work in many.loads:  # each pair back to back, since a host's speed drifts
+                    results[work]["many stored"].append(await many.round(work, options.seconds))
+                    results[work]["few stored"].append(await few.round(work, options.seconds))
         print(await many.check())
     for work, table in results.items():
         print(work)
@@ -77,12 +76,12 @@ async def _fill_and_tell(gateway: Gateway, tasks: int) -> None:
     print(f"Filled with {count:,} tasks ({size}) in {time.monotonic() - start:.0f} s", flush=True)
 
 
-async def _round_with_few(seconds: int) -> dict[str, Round]:
+@asynccontextmanager
+async def _with_few() -> AsyncIterator[Works]:
     """On a new database, since one round of intake leaves far more than a thousand tasks."""
     async with fresh_gateway() as gateway:
         seeded_at = datetime.now(UTC)
         await fill(gateway, FEW)
         works = Works(gateway, seeded_at)
-        results = await works.round(seconds)
+        yield works
         await works.check()
-        return results

@@ -11,7 +11,7 @@ from urllib.request import Request
 from benchmarks.limits import loads, refusals
 from benchmarks.support.errors import BenchmarkError
 from benchmarks.support.gateway import Gateway, fresh_gateway
-from benchmarks.support.memory import PeakMemory, resident_mib
+from benchmarks.support.memory import PeakMemory
 from benchmarks.support.posts import slack_post
 from benchmarks.support.processes import direct
 from benchmarks.support.rounds import Options
@@ -41,7 +41,7 @@ async def holds(name: str, trial: Trial, seconds: int) -> bool:
         done = threading.Event()
         # In a thread, so that the load's own event loop does not delay it.
         slack = asyncio.create_task(asyncio.to_thread(_be_slack, gateway, done))
-        with PeakMemory(gateway.pid, resident_mib, every=0.01) as peak:
+        with PeakMemory(gateway.pid, every=0.01) as peak:
             try:
                 outcome = await trial(gateway, seconds)
             finally:

@@ -4,7 +4,6 @@ import math
 import os
 import re
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -52,11 +51,11 @@ def family(root: int) -> list[int]:
 
 
 class PeakMemory:
-    """The highest sum over the family, for the length of a `with` block."""
+    """The highest resident size of the family, for the length of a `with` block."""
 
-    def __init__(self, root: int, measure: Callable[[int], float] = proportional_mib, every: float = 0.25) -> None:
+    def __init__(self, root: int, every: float) -> None:
         self.mib = 0.0
-        self._root, self._measure, self._every = root, measure, every
+        self._root, self._every = root, every
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch)
 
@@ -73,4 +72,4 @@ class PeakMemory:
             members = family(self._root)
             for _ in range(math.ceil(FAMILY_SECONDS / self._every)):
                 self._done.wait(self._every)
-                self.mib = max(self.mib, sum(map(self._measure, members)))
+                self.mib = max(self.mib, sum(map(resident_mib, members)))

@@ -5,10 +5,9 @@ import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from benchmarks.support.memory import PeakMemory
+from benchmarks.support.memory import family, proportional_mib
 
 WARM_UP_SECONDS = 1
-MEMORY_SECONDS = 1  # between samples. Each takes about 15 ms of a core from the server under test
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Options:
 class Round:
     per_second: float
     p99_ms: float
-    peak_mib: float = 0
+    mib: float = 0
 
 
 @dataclass(frozen=True)
@@ -32,12 +31,13 @@ class Contender:
     settle: Callable[[], Awaitable[None]] | None = None  # waits for work that outlasts the load
 
     async def round(self, seconds: int) -> Round:
-        with PeakMemory(self.pid, every=MEMORY_SECONDS) as peak:
-            result = await self.load(seconds)
+        result = await self.load(seconds)
+        # Only now, since reading it takes CPU from the server, and the more so the more processes that has.
+        mib = sum(map(proportional_mib, family(self.pid)))
         if self.settle:
             await self.settle()
         os.sync()  # or what this round left unwritten would slow the fsyncs of the next server
-        return replace(result, peak_mib=peak.mib)
+        return replace(result, mib=mib)
 
 
 async def alternate(contenders: dict[str, Contender], options: Options) -> dict[str, list[Round]]:
