@@ -3,7 +3,7 @@
 from typing import Any
 
 from adapters.github.api import Api
-from adapters.github.payloads import Comment, User
+from adapters.github.payloads import Comment
 
 _FIELDS = "databaseId body createdAt author { login __typename }"
 _ADD = """mutation($id: ID!, $thread: ID, $body: String!) {
@@ -42,6 +42,6 @@ def _comment(node: dict[str, Any]) -> Comment:
     author = node.get("author") or {}
     is_bot = author.get("__typename") == "Bot"
     # GraphQL leaves out the ending that a bot's login has everywhere else.
-    user = User(login=author["login"] + "[bot]" * is_bot, type="Bot" if is_bot else "User") if author else None
+    user = {"login": author["login"] + "[bot]" * is_bot, "type": "Bot" if is_bot else "User"} if author else None
     fields = {"id": node.get("databaseId"), "body": node["body"], "created_at": node["createdAt"], "user": user}
-    return Comment.model_validate(fields)
+    return Comment.read(fields)

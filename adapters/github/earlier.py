@@ -21,7 +21,7 @@ async def earlier_comments(config: GitHubConfig, origin: dict[str, Any]) -> list
             body=comment_text(comment, sender_of(comment.user).id, is_review=bool(comment.state)),
             format="markdown",
             author=sender_of(comment.user),
-            written_at=comment.written_at or datetime.now(UTC),
+            written_at=comment.created_at or comment.submitted_at or datetime.now(UTC),
             dedupe_key=comment_key(origin["repository_id"], origin["number"], comment),
             files=linked_files(comment.body or "", config),
         )
@@ -39,7 +39,7 @@ async def _comments(api: Api, origin: dict[str, Any]) -> list[Comment]:
     if origin["kind"] == "pull_request":
         paths += [f"pulls/{number}/comments", f"pulls/{number}/reviews"]
     lists = [await api.listed(account, f"{account}/{path}?per_page=100") for path in paths]
-    return [Comment.model_validate(entry) for entries in lists for entry in entries]
+    return [Comment.read(entry) for entries in lists for entry in entries]
 
 
 def _counts(comment: Comment, config: GitHubConfig) -> bool:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from pydantic import ValidationError
+from msgspec import ValidationError
 
 from adapters.github.config import GitHubConfig
 from adapters.github.files import linked_files
@@ -45,7 +45,7 @@ def conversations_in(payload: dict[str, Any]) -> list[str]:
     keys = []
     for value in payload.values():
         with suppress(ValidationError):
-            keys.append(_key(Repository.model_validate(payload.get("repository")), Item.model_validate(value)))
+            keys.append(_key(Repository.read(payload.get("repository")), Item.read(value)))
     return keys
 
 

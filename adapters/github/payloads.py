@@ -4,10 +4,10 @@ import hashlib
 import json
 import re
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Any, Self
 
 import msgspec
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
+from msgspec import Struct, ValidationError, field
 
 from gateway.adapter import Malformed, parse_form, parse_json
 from gateway.model import Request
@@ -24,25 +24,34 @@ EVENTS = {
     "discussion": "discussion",
     "discussion_comment": "discussion",
 }
+_ITEM_KEYS = ("issue", "pull_request", "discussion")
 _SURROUNDINGS = {"repository", "organization", "enterprise", "installation"}
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
 
 
-class User(BaseModel):
+class Part(Struct):
+    """Not a pydantic model, which takes several times as long to make and to read."""
+
+    @classmethod
+    def read(cls, value: Any) -> Self:
+        return msgspec.convert(value, cls, strict=False)
+
+
+class User(Part):
     login: str
     type: str = "User"
 
 
-class Label(BaseModel):
+class Label(Part):
     name: str
 
 
-class Repository(BaseModel):
+class Repository(Part):
     id: int
     full_name: str
 
 
-class Post(BaseModel):
+class Post(Part):
     body: str | None = None
     user: User | None = None
     html_url: str | None = None
@@ -53,7 +62,8 @@ class Comment(Post):
 
     id: int | None = None
     node_id: str | None = None
-    written_at: datetime | None = Field(None, validation_alias=AliasChoices("created_at", "submitted_at"))
+    created_at: datetime | None = None
+    submitted_at: datetime | None = None  # of a review
     in_reply_to_id: int | None = None
     parent_id: int | None = None  # in a discussion
     state: str | None = None
@@ -63,19 +73,19 @@ class Comment(Post):
     diff_hunk: str | None = None
 
 
-class Branch(BaseModel):
+class Branch(Part):
     ref: str
 
 
-class Milestone(BaseModel):
+class Milestone(Part):
     title: str
 
 
-class Team(BaseModel):
-    login: str = Field(validation_alias="name")
+class Team(Part):
+    login: str = field(name="name")
 
 
-class Item(Post):
+class Item(Post, kw_only=True):
     """An issue, a pull request or a discussion."""
 
     number: int
@@ -93,28 +103,38 @@ class Item(Post):
     pull_request: Any = None  # marks an "issue" that is a pull request
 
 
-class Edit(BaseModel):
-    before: str | None = Field(None, validation_alias="from")
+class Edit(Part):
+    before: str | None = field(default=None, name="from")
 
 
-class Changes(BaseModel, frozen=True):
+class Changes(Part):
     title: Edit | None = None
     body: Edit | None = None
     base: Any = None
-    old_item: Item | None = Field(None, validation_alias=AliasChoices("old_issue", "old_discussion"))
-    new_item: Item | None = Field(None, validation_alias=AliasChoices("new_issue", "new_discussion"))
+    old_issue: Item | None = None
+    new_issue: Item | None = None
+    old_discussion: Item | None = None
+    new_discussion: Item | None = None
     old_repository: Repository | None = None
     new_repository: Repository | None = None
 
+    @property
+    def old_item(self) -> Item | None:
+        return self.old_issue or self.old_discussion
 
-class Event(BaseModel):
+    @property
+    def new_item(self) -> Item | None:
+        return self.new_issue or self.new_discussion
+
+
+class Event(Part):
     action: str
     repository: Repository
-    item: Item = Field(validation_alias=AliasChoices("issue", "pull_request", "discussion"))
-    item_kind: str = "issue"
+    item: Item
+    item_kind: str
+    changes: Changes
     comment: Comment | None = None
     review: Comment | None = None
-    changes: Annotated[Changes, BeforeValidator(lambda value: value or {})] = Changes()
     sender: User | None = None
     label: Label | None = None
     assignee: User | None = None
@@ -142,12 +162,14 @@ def read_payload(request: Request, floats: list[str] | None = None) -> dict[str,
 
 
 def read_event(name: str, payload: dict[str, Any]) -> Event:
+    key = next(filter(payload.__contains__, _ITEM_KEYS), "issue")
+    ours = {"item": payload.get(key), "item_kind": EVENTS[name], "changes": payload.get("changes") or {}}
     try:
-        event = Event.model_validate(payload)
+        event = Event.read(payload | ours)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise Malformed(f"not a GitHub {name} event: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-    event.item_kind = "pull_request" if event.item.pull_request else EVENTS[name]
+        raise Malformed(f"not a GitHub {name} event: {str(error).replace('$.item', f'$.{key}')}") from None
+    if event.item.pull_request:
+        event.item_kind = "pull_request"
     return event
 
 

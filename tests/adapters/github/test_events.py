@@ -81,8 +81,18 @@ def test_other_events_are_ignored_with_a_reason():
 
 
 def test_a_missing_field_is_named():
-    with pytest.raises(Malformed, match=r"issue\.title"):
+    with pytest.raises(Malformed, match=r"missing.*title.*\$\.issue"):
         read(event("opened", issue={"number": 1}))
+
+
+def test_a_field_of_the_wrong_type_is_named():
+    with pytest.raises(Malformed, match=r"\$\.issue\.number"):
+        read(event("opened", issue=ISSUE | {"number": "seven"}))
+
+
+@pytest.mark.parametrize("nothing", [None, [], {}])
+def test_empty_changes_are_no_changes(nothing):
+    assert read(event("edited", changes=nothing)).body == read(event("edited")).body
 
 
 @pytest.mark.parametrize("text", ["@Our-Bot, look", "**@our-bot**", "> Hm\r\n\r\nAsk @our-bot.", "请@our-bot看"])
