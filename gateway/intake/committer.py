@@ -71,6 +71,7 @@ class _Queue:
 class Committer:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self._loop = asyncio.get_running_loop()  # asking for it is a system call
         self.pressure = Pressure(runtime.shared)
         self._enough = ENOUGH_WITH_SEVERAL_PROCESSES if runtime.shared.children > 1 else ENOUGH_UNITS
         self._waiting = _Queue()
@@ -84,7 +85,7 @@ class Committer:
         size = items = 0
         for entry in unit:
             size, items = size + len(entry.request.body), items + len(entry.items)
-        waiting = _Waiting(unit, size, time.monotonic(), asyncio.Future())
+        waiting = _Waiting(unit, size, time.monotonic(), self._loop.create_future())
         is_large = size > LARGE_BYTES or items > LARGE_ITEMS
         if is_large or unit[0].asked:  # the API can refuse its own calls, which would undo a whole batch
             return self._commit_alone(waiting, self._large if is_large else nullcontext())
@@ -129,7 +130,7 @@ class Committer:
         if self._delayed.count:
             if self._retry:
                 self._retry.cancel()
-            self._retry = asyncio.get_running_loop().call_later(_pause(), self._start_lanes)
+            self._retry = self._loop.call_later(_pause(), self._start_lanes)
 
     async def _commit_batch(self, batch: list[_Waiting], seconds: float | None = None) -> list[_Waiting]:
         """Answers each of the batch, apart from those that it returns: they have met a lock, and may try again."""

@@ -14,6 +14,7 @@ from gateway.config import parse_config
 from gateway.core import Runtime
 from gateway.core.db.locks import key_lock
 from gateway.core.ingest.write import write_locked, write_new
+from gateway.core.store.blocked_senders import block
 from gateway.intake.committer import Committer
 from gateway.intake.prepare import Arrival, prepare
 from tests.support.gateway import CONFIG, SECRET, letter
@@ -105,6 +106,16 @@ async def test_only_input_with_a_known_or_locked_key_is_left_for_the_long_way(db
             assert [bool(receipts) for receipts in await write_new(runtime, batch)] == [False, True, False]
     assert await db.value("SELECT array_agg(external_id ORDER BY id) FROM taskgate.tasks") == ["old", "fresh"]
     assert await db.count("deliveries") == 2
+
+
+async def test_the_rest_of_a_batch_with_a_blocked_sender_is_stored_once(db):
+    async with counting(db) as runtime:
+        async with runtime.transaction() as tx:
+            await block(tx, "helpdesk", "spam@example.net", "admin")
+        senders = ["first@example.net", "spam@example.net", "last@example.net"]
+        batch = [unit(runtime, "helpdesk", letter(From=sender)) for sender in senders]
+        assert await commit_together(runtime, batch) == ["created", "ignored", "created"]
+    assert (await db.count("tasks"), await db.count("deliveries")) == (2, 3)
 
 
 async def test_a_conversation_that_was_committed_after_the_statement_began_is_seen(db):

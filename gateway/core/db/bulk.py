@@ -75,6 +75,10 @@ class Statement:
         self.values.append(value)
         return f"${len(self.values)}::{sql_type}"
 
+    def integers(self, values: Iterable[int]) -> str:
+        """An array, sent as text: asyncpg would ask of each number whether it is itself an array, which is slow."""
+        return self.parameter("{" + ",".join(map(str, values)) + "}", "text") + "::integer[]"
+
     def insert(self, groups: Sequence[Rows], condition: str = "true", all_new: Container[Table] = ()) -> None:
         """None of the rows for the tables in `all_new` can exist yet, which spares PostgreSQL looking for them."""
         for table in sorted(set().union(*groups), key=lambda table: table.name):

@@ -16,10 +16,11 @@ from gateway.model import Receipt
 # A blocked sender is rare enough to send its whole batch the other way. The subqueries hide the values, by which
 # PostgreSQL would otherwise plan the statement afresh each time.
 _NOT_NEW = """not_new AS MATERIALIZED (
-    SELECT unnest(taskgate.groups_not_new({}))
-    UNION ALL SELECT generate_series(0, (SELECT {last})) FROM taskgate.blocked_senders
-    WHERE key = ANY((SELECT {senders})::bytea[])
+    SELECT taskgate.groups_not_new({}) AS numbers,
+        EXISTS (SELECT FROM taskgate.blocked_senders WHERE key = ANY((SELECT {senders})::bytea[])) AS has_blocked
 )"""
+# NOT IN would build a hash table for each insert, although the list is nearly always empty.
+_IS_NEW = f"NOT (SELECT has_blocked FROM not_new) AND {GROUP_NUMBER} <> ALL((SELECT numbers FROM not_new)::integer[])"
 _OF_CONVERSATIONS = (tables.CONVERSATION_KEYS, tables.CONVERSATION_MEMBERS)
 Written = list[list[Receipt] | None]
 
@@ -61,12 +62,13 @@ async def write_new(runtime: Runtime, units: list[Unit], seconds: float | None =
     receipts = [list(map(plan.take, unit)) for plan, unit in zip(plans, units, strict=True)]
     statement = Statement()
     statement.clauses.append(_not_new(statement, units))
-    statement.insert([plan.changes.rows for plan in plans], f"{GROUP_NUMBER} NOT IN (TABLE not_new)", _OF_CONVERSATIONS)
+    statement.insert([plan.changes.rows for plan in plans], _IS_NEW, _OF_CONVERSATIONS)
     queue_for_indexer(statement, [task_id for plan in plans for task_id in plan.changes.to_index])
     alone = not needs_announcing(config, [plan.changes for plan in plans])
     async with runtime.transaction(seconds=seconds, for_intake=True, one_statement=alone) as tx:
         tx.config = config  # a reload may have come since the plan
-        left = {row[0] for row in await tx.db.fetch(*statement.ending_in("TABLE not_new"))}
+        ((numbers, has_blocked),) = await tx.db.fetch(*statement.ending_in("TABLE not_new"))
+        left = set(range(len(units)) if has_blocked else numbers)
         await announce(tx, [plan.changes for number, plan in enumerate(plans) if number not in left])
     return [None if number in left else own for number, own in enumerate(receipts)]
 
@@ -77,12 +79,12 @@ def _not_new(statement: Statement, units: list[Unit]) -> str:
     deduping = [(number, key) for number, item in items for key in item.dedupe_keys]
     arguments = (
         statement.parameter([key for _, key in deduping], "bytea[]"),
-        statement.parameter([number for number, _ in deduping], "integer[]"),
+        statement.integers(number for number, _ in deduping),
         statement.parameter([key for _, key in linking], "bytea[]"),
-        statement.parameter([number for number, _ in linking], "integer[]"),
+        statement.integers(number for number, _ in linking),
     )
     senders = statement.parameter(list({item.sender_key for _, item in items}), "bytea[]")
-    return _NOT_NEW.format(", ".join(arguments), senders=senders, last=statement.parameter(len(units) - 1, "integer"))
+    return _NOT_NEW.format(", ".join(arguments), senders=senders)
 
 
 async def write_locked(tx: Transaction, units: list[Unit]) -> Written:
