@@ -8,6 +8,7 @@ from typing import Self
 
 from gateway.config import Limits
 from gateway.errors import Unavailable
+from gateway.offload.memory import return_free_blocks
 from gateway.shared import Shared
 
 SMALL_BYTES = 128 * 1024
@@ -60,6 +61,7 @@ class Reservation:
         """Parsing and storing take several times an input's size in memory, so huge ones do that one at a time."""
         if self.size > HUGE_BYTES and not self._has_huge_lock:
             self._has_huge_lock = await self._budget.huge_lock.acquire()
+            return_free_blocks()  # senders that were refused halfway can leave 200 MB of them
 
     def release(self) -> None:
         if self._has_huge_lock:

@@ -1,5 +1,6 @@
 """Makes an adapter's text, files and authors fit to store."""
 
+import codecs
 import functools
 import hashlib
 import mimetypes
@@ -9,7 +10,7 @@ from urllib.parse import unquote
 from gateway.core.ingest.entries import Content
 from gateway.core.store.attachments import StoredFile
 from gateway.model import Author, File, Format, Inbound, Opening, Sender
-from gateway.text import lines, one_line
+from gateway.text import lines, one_line, storable
 
 BODY_BYTES = 1024 * 1024
 CUT_MARKER = "\n\n[Cut at 1 MiB. The whole text is attached as full-text.txt.]"
@@ -19,25 +20,29 @@ _MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}", re.ASCII)
 
 
 def clean_content(text: Inbound | Opening, trusted: list[str], format: Format, unquoted: str | None = None) -> Content:
-    body, files = lines(text.body), text.files
-    unquoted = None if unquoted is None else lines(unquoted)
-    if (shown := _cut(body)) != body:
-        files = [*files, File("full-text.txt", "text/plain", body.encode())]
+    shown, whole = body = _fit(text.body)
+    own_text = body if unquoted is None else _fit(unquoted)
+    files = [*text.files, File("full-text.txt", "text/plain", whole)] if whole else text.files
     author, quoted = clean_author(text.author, trusted), text.quotes if isinstance(text, Opening) else []
     return Content(
         body=shown,
         format=format,
-        unquoted=None if unquoted in (None, body) else _cut(unquoted or ""),
+        unquoted=None if own_text == body else own_text[0],
         author=author,
         trusted=author.trusted and all(clean_author(other, trusted).trusted for other in quoted),
         files=list(map(clean_file, files)),
     )
 
 
-def _cut(text: str) -> str:
-    if len(text) <= BODY_BYTES // 4 or len(encoded := text[: BODY_BYTES + 1].encode()) <= BODY_BYTES:
-        return text
-    return encoded[: BODY_BYTES - len(CUT_MARKER)].decode(errors="ignore") + CUT_MARKER
+def _fit(text: str) -> tuple[str, bytes | None]:
+    """The text to show, and the whole of it if that is cut."""
+    if len(text) <= BODY_BYTES // 4:
+        return lines(text), None
+    # What `lines` does, but to bytes: one emoji makes each copy of a string four times as large.
+    whole = storable(text).encode().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if len(whole) <= BODY_BYTES:
+        return whole.decode(), None
+    return whole[: BODY_BYTES - len(CUT_MARKER)].decode(errors="ignore") + CUT_MARKER, whole
 
 
 def clean_author(sender: Sender, trusted: list[str]) -> Author:

@@ -1,9 +1,10 @@
 import json
+import tracemalloc
 
 import pytest
 
-from gateway.intake.content import BODY_BYTES, clean_author, clean_file
-from gateway.model import File, Sender
+from gateway.intake.content import BODY_BYTES, clean_author, clean_content, clean_file
+from gateway.model import File, Inbound, Sender
 
 
 async def test_text_that_postgresql_refuses_is_stored_anyway(gateway):
@@ -58,3 +59,22 @@ def test_file_names_are_safe_to_save(given, saved):
 )
 def test_trust_needs_a_verified_and_listed_author(sender, listed, trusted):
     assert clean_author(sender, listed).trusted is trusted
+
+
+@pytest.mark.parametrize("count", [1, BODY_BYTES // 16, BODY_BYTES // 8])
+def test_text_is_cleaned_alike_at_any_length(count):
+    clean = "a\nb\n\N{FIRE}\ufffd" * count
+    given = Inbound(subject="s", body="\ufeff" + "a\r\nb\0\r\N{FIRE}\ud800" * count, author=Sender("ana"))
+    content = clean_content(given, [], "text", unquoted=clean)
+    assert (content.files[0].content.decode() if content.files else content.body) == clean
+    assert bool(content.files) == (len(clean.encode()) > BODY_BYTES)
+    assert content.unquoted is None
+
+
+def test_a_long_text_with_an_emoji_is_not_copied_at_four_bytes_a_character():
+    given = Inbound(subject="s", body="\N{FIRE}" + "a line of a log\r\n" * 500_000, author=Sender("ana"))
+    tracemalloc.start()
+    clean_content(given, [], "text")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5 * len(given.body)  # encoding reserves four bytes a character, but touches only those that it needs
