@@ -61,7 +61,7 @@ class Effects:
                 lost += [(draft, effect) for effect in places if effect not in effects]
             doubled += [(draft, effect) for effect in places if effects.count(effect) > 1]
             misdirected += [(one, "is for", places[one.effect]) for one in distinct if one.place != places[one.effect]]
-            disordered += [draft] if effects[:1] == ["reply"] else []
+            disordered += [draft] if "action" in places and effects[:1] == ["reply"] else []
         return {
             "actions, replies or asides lost": lost,
             "actions, replies or asides doubled under another id": doubled,

@@ -9,7 +9,7 @@ from itertools import count, cycle
 
 SOURCES = {"webhook": 55, "github": 25, "slack": 5, "email": 10, "mailbox": 3, "delegation": 2}
 MAIL = ("email", "mailbox")
-REPLY_SHARE = 0.1  # of conversations, which get one to three
+REPLY_SHARE = 0.25  # of conversations, which get one to three
 ASTRAY_SHARE = 0.05
 WORKED_ONE_IN = 10  # conversations
 PLOT_ONE_IN = 100  # conversations, all of them among the worked

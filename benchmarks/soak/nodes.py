@@ -25,6 +25,7 @@ def config(receivers: str, relay: str, imap_port: int, storage: str, version: in
     """With short clocks, so that a fault can outlast them and the run still be short."""
     return f"""
 database.timeout_seconds = {DATABASE_SECONDS}
+database.connections = 6  # After most faults, each must plan all its statements again.
 downloads.enabled = false
 feed.keep_days = 7
 core = {{ function = "soak.ingest", events = ["task.completed"], reads_storage = true }}

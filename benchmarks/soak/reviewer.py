@@ -12,7 +12,7 @@ from benchmarks.soak.effects import Approval, Place
 from benchmarks.soak.inputs import MERGES, Conversation, Plot
 from benchmarks.soak.ledger import Ledger
 
-REVISES_ONE_IN = 5
+REVISES_ONE_IN = 10
 
 
 class Draft(NamedTuple):

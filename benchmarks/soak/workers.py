@@ -11,7 +11,8 @@ from benchmarks.soak.inputs import MARK, SUBTASK_NUMBERS, Input
 from benchmarks.soak.ledger import Ledger
 from benchmarks.soak.reviewer import Draft, Reviewer
 
-DELEGATES_ONE_IN = 4
+DELEGATES_ONE_IN = 11  # conversations, like the next
+ACTS_ONE_IN = 4
 
 
 class Worker:
@@ -52,7 +53,9 @@ class Worker:
 
     async def _draft(self, claim: dict[str, Any], opening: Input) -> None:
         about, name = opening.conversation, f"draft{UUID(claim['lease']['token']).hex}"
-        effects, places = {"action": {"draft": name, "order": about.number}}, {"action": ("order", about.number)}
+        effects, places = {}, {}
+        if about.number % ACTS_ONE_IN == 0:
+            effects["action"], places["action"] = {"draft": name, "order": about.number}, ("order", about.number)
         if place := place_of_reply(about, [opening, *self._inputs_in(claim["messages"] + claim["updates"])]):
             effects["reply"], places["reply"] = f'You wrote "{about.subject}". It is on its way, says {name}.', place
         result_id = await self._submit(claim, opening, **effects)
