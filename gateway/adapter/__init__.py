@@ -21,6 +21,7 @@ from gateway.adapter.chat import (
     opens_with,
     split_message,
 )
+from gateway.adapter.durations import Duration
 from gateway.adapter.expressions import Expression, Template, check_expression, check_template, evaluate, render
 from gateway.adapter.failures import failure_for
 from gateway.adapter.multipart import FormPart, parse_multipart
@@ -44,7 +45,6 @@ from gateway.adapter.settings import (
     is_unread,
     must_match,
 )
-from gateway.adapter.times import Duration, TimeZone
 from gateway.errors import (
     Invalid,
     Malformed,
@@ -56,6 +56,7 @@ from gateway.errors import (
     Unavailable,
 )
 from gateway.text import code_block, decode_text, is_utf8, more_ticks, one_line
+from gateway.zones import TimeZone
 
 __all__ = [
     "FORM",

@@ -4,7 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import PlainValidator
 
-from gateway.adapter.times import DAY_SECONDS, WEEK_SECONDS, parts_of_duration
+from gateway.adapter.durations import DAY_SECONDS, WEEK_SECONDS, parts_of_duration
 from gateway.model import PRIORITIES, Priority
 from gateway.model.words import parse_priority
 

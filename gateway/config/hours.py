@@ -12,7 +12,7 @@ from pydantic import PlainValidator, model_validator
 
 from gateway.adapter.promises import OpenTime
 from gateway.adapter.settings import OneOrMore, Settings
-from gateway.adapter.times import TimeZone
+from gateway.zones import TimeZone
 
 DAY = timedelta(days=1)
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")

@@ -11,14 +11,15 @@ from gateway.console.visit import Visit
 from gateway.core.db.inspection import has_many_rows
 from gateway.core.reports.summary import first_and_last_day
 from gateway.errors import Invalid
-from gateway.schemas import Report, ReportQuery, time_zones
+from gateway.schemas import Report, ReportQuery
+from gateway.zones import is_time_zone
 
 GROUPINGS = ("source", "label", "owner", "worker", "day")
 
 
 def _query(visit: Visit) -> dict[str, str]:
     zone = visit.http.cookies.get("taskgate_zone", "")  # the browser's own, from `times.js`
-    query = {"by": "source", "time_zone": zone if zone in time_zones() else "UTC"} | visit.query
+    query = {"by": "source", "time_zone": zone if is_time_zone(zone) else "UTC"} | visit.query
     return {name: query[name] for name in ("from", "to", "by", "time_zone") if name in query}
 
 

@@ -1,29 +1,16 @@
 """Reports."""
 
 from datetime import date, datetime
-from functools import cache
 from typing import Annotated, Literal
-from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from gateway.confidence import percent
 from gateway.model import Model
 from gateway.model.words import OrUnknown
 from gateway.schemas.common import Query, read_day_or_moment
 from gateway.text import counted
-
-
-@cache
-def time_zones() -> set[str]:
-    return available_timezones() | {"UTC"}
-
-
-def _known_zone(name: str) -> str:
-    if name not in time_zones():
-        raise ValueError("it is not a time zone such as Europe/Berlin")
-    return name
-
+from gateway.zones import TimeZone
 
 DayOrMoment = Annotated[Annotated[date, Field(strict=True)] | datetime, BeforeValidator(read_day_or_moment)]
 
@@ -34,7 +21,7 @@ class ReportQuery(Query):
     start: DayOrMoment | None = Field(None, alias="from", description="By default, 30 days before `to`")
     end: DayOrMoment | None = Field(None, alias="to", description="A date includes its day. By default, today")
     by: Grouping = "day"
-    time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    time_zone: TimeZone = "UTC"
 
 
 class Figures(Model):

@@ -39,7 +39,7 @@ async def test_days_labels_and_times(gateway, db):
     await db.execute("UPDATE taskgate.tasks SET created_at = '2026-03-01 23:30Z'")
     await db.execute("UPDATE taskgate.updates SET created_at = '2026-03-02 00:30Z' WHERE status = 'COMPLETED'")
     period = {"from": "2026-03-01", "to": "2026-03-02"}
-    for zone, counts in (("UTC", [4, 0]), ("Europe/Berlin", [0, 4])):
+    for zone, counts in (("UTC", [4, 0]), ("Europe/Berlin", [0, 4]), ("europe/berlin", [0, 4])):
         assert [row["created"] for row in (await report(gateway, **period, time_zone=zone)).values()] == counts
     by_label = await gateway.get("/v1/reports/summary", **period, by="label")
     assert {row["key"]: row["created"] for row in by_label["items"]} == {"a": 2, "b": 1, None: 2}
@@ -49,6 +49,7 @@ async def test_days_labels_and_times(gateway, db):
         {"from": "2026-03-03"},
         {"to": "soon"},
         {"time_zone": "../x"},
+        {"time_zone": "localtime"},
         {"by": "month"},
         {"start": "2026-01-01"},
     ):
