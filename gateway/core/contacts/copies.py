@@ -6,6 +6,7 @@ from gateway.core.db.hashing import hash_key
 from gateway.core.db.runtime import Transaction
 
 # The mail itself has no index of these. Whoever it names may join its conversation, and those lists are quick to read.
+# OFFSET 0 makes PostgreSQL go by the conversation. As a join, this would read every message.
 _MAIL = """
     FROM (
         SELECT conversation_id FROM taskgate.conversation_members WHERE member = ANY($1)
@@ -13,7 +14,7 @@ _MAIL = """
     ) joinable WHERE EXISTS (
         SELECT FROM taskgate.texts WHERE task_id = ANY(ARRAY(
             SELECT id FROM taskgate.tasks WHERE conversation_id = joinable.conversation_id AND parent_id IS NULL
-        )) AND {names_them}
+        )) AND {names_them} OFFSET 0
     )
 """
 _IS_NAMED = f"SELECT true {_MAIL.format(names_them='taskgate.named_in(metadata) ?| $2')} LIMIT 1"

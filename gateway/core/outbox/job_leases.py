@@ -19,6 +19,7 @@ _LEASE = f"""
 """
 # A reply waits behind an earlier one to the same people that none of them has yet, so that the two arrive in order. It
 # waits ten minutes at most, since the earlier one may never get through. A reply and its job are written together.
+# Without OFFSET 0, PostgreSQL may read every reply that was ever sent, to hash those that must wait.
 _DUE = """
     SELECT due.id FROM jsonb_to_recordset($2) AS known (destination text, kind text, room integer), LATERAL (
         SELECT id FROM taskgate.jobs j
@@ -28,6 +29,7 @@ _DUE = """
             WHERE task_id = j.task_id AND own.created_at = j.created_at AND earlier.created_at < own.created_at
                 AND earlier.status = 'pending' AND coalesce(earlier.reached, '{}') = '{}'
                 AND earlier.created_at > now() - interval '10 minutes'
+            OFFSET 0
         ))
         ORDER BY run_at LIMIT room FOR UPDATE SKIP LOCKED
     ) due

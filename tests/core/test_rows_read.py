@@ -1,0 +1,56 @@
+"""Steps on a few tasks must not read whole tables, even where PostgreSQL's statistics make that look cheap."""
+
+from contextlib import asynccontextmanager
+
+import pytest
+
+from gateway.core.contacts import copies
+from gateway.core.intake.write import write_new
+from gateway.core.outbox.job_leases import Room, claim_jobs
+from tests.core.intake.test_growth import ROWS_READ
+from tests.support.batches import bare_runtime, commit_together, unit
+from tests.support.gateway import letter
+
+STORED = 2000
+FEW = 50
+_EACH_WAS_ANSWERED = """
+    INSERT INTO taskgate.outgoing (id, task_id, text, recipients, author, automatic, status)
+    SELECT id, id, 'Done', '["ana@example.org"]', '{}', false, 'sent' FROM taskgate.tasks
+"""
+_EACH_HAS_A_REPLY_DUE = """
+    INSERT INTO taskgate.jobs (id, kind, task_id, destination, payload)
+    SELECT id, 'reply', id, 'source helpdesk', '{}' FROM taskgate.tasks
+"""
+
+
+@pytest.fixture
+async def runtime(new_database):
+    db = await new_database()
+    async with bare_runtime(db.url) as runtime:
+        for start in range(0, STORED, 500):
+            await write_new(runtime, [unit(runtime, "hook", {"external_id": n}) for n in range(start, start + 500)])
+        yield runtime
+
+
+@asynccontextmanager
+async def reading_few_rows(runtime, *preparations, **options):
+    async with runtime.transaction() as tx:
+        await tx.db.execute(";".join([*preparations, "ANALYZE"]))
+    async with runtime.transaction(**options) as tx:
+        before = await tx.db.fetchval(ROWS_READ)
+        yield tx
+        assert await tx.db.fetchval(ROWS_READ) - before < FEW
+
+
+async def test_leasing_a_reply(runtime):
+    rooms = [Room("source helpdesk", "reply", 1)]
+    async with reading_few_rows(runtime, _EACH_WAS_ANSWERED, _EACH_HAS_A_REPLY_DUE) as tx:
+        (job,), _ = await claim_jobs(tx, rooms, [])
+    assert job.kind == "reply"
+
+
+@pytest.mark.parametrize("find", [copies.would_copy, copies.is_named])
+async def test_finding_the_mail_that_copies_someone(runtime, find):
+    await commit_together(runtime, [unit(runtime, "helpdesk", letter(Cc="bo@example.org"))])
+    async with reading_few_rows(runtime, reading=True) as tx:
+        assert await find(tx, ["bo@example.org"], None)
