@@ -30,15 +30,16 @@ _GONE = (
 )
 _MISTYPED = "cursor: this is not a cursor of the feed; pass an event's `cursor` or a `next_cursor` unchanged, or `now`"
 
+# This has no join. Statistics seldom catch a row without a place, and a join planned for one row takes quadratic time.
 _PLACE = f"""
     WITH next AS (
-        SELECT serial, row_number() OVER (ORDER BY serial) AS number
-        FROM (SELECT serial FROM taskgate.feed WHERE position IS NULL ORDER BY serial LIMIT {BATCH}) unplaced
+        SELECT ARRAY(SELECT serial FROM taskgate.feed WHERE position IS NULL ORDER BY serial LIMIT {BATCH}) AS serials
     ), placed AS (
-        UPDATE taskgate.feed SET position = number + (SELECT coalesce(max(position), 0) FROM taskgate.feed)
-        FROM next WHERE feed.serial = next.serial AND feed.serial = ANY(ARRAY(SELECT serial FROM next))
+        UPDATE taskgate.feed
+        SET position = array_position((TABLE next), serial) + (SELECT coalesce(max(position), 0) FROM taskgate.feed)
+        WHERE serial = ANY((TABLE next)::bigint[])
     )
-    SELECT count(*) = {BATCH} FROM next
+    SELECT cardinality(serials) = {BATCH} FROM next
 """
 # An empty feed gets a row with no event, so that there is something for a cursor to name.
 _BEGIN_FEED = """
