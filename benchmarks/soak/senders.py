@@ -16,6 +16,8 @@ SENDERS = 128
 # With more conversations waiting than this, none is begun. Faults then meet work too, and little is left for the end.
 MOST_AWAITING_DRAFT = 200
 MOST_AWAITING_SUBSCRIBER = 3000
+# Nobody works on a delegation. By default its subtasks would time out after an hour, some while the ledger is compared.
+OUTLASTS_THE_RUN = 86400
 _POSTS = {"webhook": formats.webhook, "github": formats.github, "slack": formats.slack}
 
 
@@ -93,5 +95,5 @@ class Senders:
         if source != "delegation":
             return await self._client.post(f"/in/{source}", lambda: _POSTS[source](one), source == "github")
         path = f"/v1/tasks/{opened['id']}/subtasks" if opened else "/v1/tasks"
-        task = {"subject": one.conversation.subject, "body": one.text}
+        task = {"subject": one.conversation.subject, "body": one.text, "timeout_seconds": OUTLASTS_THE_RUN}
         return await self._client.call(path, task, headers={"Idempotency-Key": str(one.number)})
