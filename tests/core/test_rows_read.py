@@ -8,8 +8,8 @@ from gateway.core.contacts import copies
 from gateway.core.intake.write import write_new
 from gateway.core.outbox import feed_reading
 from gateway.core.outbox.job_leases import Room, claim_jobs
-from tests.core.intake.test_growth import ROWS_READ
 from tests.support.batches import bare_runtime, commit_together, unit
+from tests.support.database import ROWS_READ
 from tests.support.gateway import letter
 
 STORED = 2000

@@ -7,6 +7,7 @@ import asyncpg
 from tests.support.waiting import until
 
 NO_TRANSACTION = b"Z\0\0\0\5I"  # the end of the server's answer when it has committed
+ROWS_READ = "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables"
 
 
 def with_name(url, name):

@@ -6,9 +6,9 @@ from gateway.core.conversations import memory
 from gateway.core.decisions import circumstances
 from gateway.core.intake.write import write_locked, write_new
 from tests.support.batches import bare_runtime, unit
+from tests.support.database import ROWS_READ
 
 STORED = 10_000  # With fewer, PostgreSQL happens to choose well whatever the index.
-ROWS_READ = "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables"
 _EACH_RECALLS_ITSELF = "INSERT INTO taskgate.recollections SELECT id, id, '', 1, true FROM taskgate.tasks"
 
 
